@@ -1,0 +1,1 @@
+"""The science and its scheduling: steps, models, splits, metrics, the planner and the executor."""

@@ -1,0 +1,1 @@
+"""Compiled loops. Import them where they are first needed: numba is slow to load."""

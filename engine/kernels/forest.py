@@ -1,0 +1,198 @@
+"""Gini trees on bootstrap samples, grown from columns that were sorted once.
+
+A node never sorts. It marks its rows' ranks in a bit set and reads them back in order.
+Trees grow breadth first from their own random stream, so the top levels of a deep tree are exactly
+the tree that a depth limit would have given.
+"""
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+LEAF = -1
+ONE = np.uint64(1)
+
+
+@njit(inline="always")
+def _mix(bits: np.uint64) -> np.uint64:
+    """The SplitMix64 output function (Steele, Lea and Flood 2014)."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@njit(inline="always")
+def _draw(stream: np.uint64, limit: int) -> tuple[np.uint64, np.int64]:
+    """Advance the stream and draw from range(limit)."""
+    stream += np.uint64(0x9E3779B97F4A7C15)
+    return stream, np.int64(((_mix(stream) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def grow(
+    ranks: np.ndarray,  # (features, rows) uint32: each row's place in the sorted column
+    ordered: np.ndarray,  # (features, rows) float32: the sorted columns
+    columns: np.ndarray,  # the features that may be split on
+    labels: np.ndarray,  # (rows,) uint32
+    class_weights: np.ndarray,
+    n_trees: int,
+    max_features: int,
+    max_depth: int,
+    min_leaf: int,
+    seed: int,
+) -> tuple[np.ndarray, ...]:
+    """Return roots, then per node feature, threshold, left child and class weights, then gains.
+
+    A right child follows its sibling. The gains are Gini importances, summing to 1 in each tree.
+    """
+    n_features, n_rows = ranks.shape
+    n_classes = len(class_weights)
+    capacity = n_trees * 2 * n_rows  # pages that are never touched cost nothing
+    roots = np.empty(n_trees, np.int64)
+    feature = np.empty(capacity, np.int32)
+    threshold = np.empty(capacity, np.float32)
+    left_child = np.empty(capacity, np.int32)
+    totals = np.empty((capacity, n_classes))
+    gains = np.zeros(n_features)
+
+    weights = np.empty(n_rows)
+    rows = np.empty(n_rows, np.uint32)
+    spans = np.empty((2 * n_rows, 3), np.int64)  # a node's start and stop in `rows`, and its depth
+    node_gain = np.empty(2 * n_rows)
+    marks = np.zeros((n_rows + 63) // 64, np.uint64)
+    row_at = np.empty(n_rows, np.uint32)
+    left = np.empty(n_classes)
+    pool = columns.copy()
+    n_nodes = 0
+
+    for tree in range(n_trees):
+        stream = _mix(_mix(np.uint64(seed)) + np.uint64(tree))
+        weights[:] = 0
+        for _ in range(n_rows):
+            stream, drawn = _draw(stream, n_rows)
+            weights[drawn] += class_weights[labels[drawn]]
+        in_bag = 0
+        for row in range(n_rows):
+            rows[in_bag] = row
+            in_bag += weights[row] > 0
+        for i in range(len(pool)):
+            pool[i] = columns[i]
+        root = roots[tree] = n_nodes
+        spans[0, 0], spans[0, 1], spans[0, 2] = 0, in_bag, 0
+        n_nodes += 1
+        tree_gain = 0.0
+
+        node = root - 1
+        while node + 1 < n_nodes:
+            node += 1
+            start, stop, depth = spans[node - root, 0], spans[node - root, 1], spans[node - root, 2]
+            members, total = rows[start:stop], totals[node]
+            total[:] = 0
+            for row in members:
+                total[labels[row]] += weights[row]
+            weight, squares, classes_present = 0.0, 0.0, 0
+            for share in total:
+                weight += share
+                squares += share * share
+                classes_present += share > 0
+            feature[node], threshold[node], left_child[node] = LEAF, 0, LEAF
+            size = stop - start
+            if classes_present < 2 or depth >= max_depth or size < 2 * min_leaf:
+                continue
+
+            # Gini is least where sum(left^2) / |left| + sum(right^2) / |right| is greatest.
+            best, best_column = -1.0, LEAF
+            best_below = best_above = np.uint64(0)
+            for tried in range(len(pool)):
+                if tried >= max_features and best_column != LEAF:
+                    break
+                stream, drawn = _draw(stream, len(pool) - tried)
+                column = pool[tried + drawn]
+                pool[tried + drawn], pool[tried] = pool[tried], column
+                rank, values = ranks[column], ordered[column]
+                for row in members:
+                    place = np.uint64(rank[row])
+                    marks[place >> np.uint64(6)] |= ONE << (place & np.uint64(63))
+                    row_at[place] = row
+                for label in range(n_classes):
+                    left[label] = 0
+                left_weight, left_squares, right_squares = 0.0, 0.0, squares
+                seen, below = 0, np.uint64(0)
+                for word in range(len(marks)):
+                    bits = marks[word]
+                    marks[word] = 0
+                    while bits:
+                        place = np.uint64(64 * word) + trailing_zeros(bits)
+                        bits &= bits - ONE
+                        right_weight = weight - left_weight
+                        score = left_squares * right_weight + right_squares * left_weight
+                        if (
+                            score > best * left_weight * right_weight
+                            and min_leaf <= seen <= size - min_leaf
+                            and values[below] < values[place]
+                        ):
+                            best = score / (left_weight * right_weight)
+                            best_column, best_below, best_above = column, below, place
+                        row = row_at[place]
+                        moved, moved_label = weights[row], labels[row]
+                        before = left[moved_label]
+                        left[moved_label] = before + moved
+                        left_squares += moved * (2 * before + moved)
+                        right_squares -= moved * (2 * (total[moved_label] - before) - moved)
+                        left_weight += moved
+                        seen, below = seen + 1, place
+            if best_column == LEAF:
+                continue
+
+            rank, middle = ranks[best_column], 0
+            for i in range(size):
+                row = members[i]
+                members[i], members[middle] = members[middle], row
+                middle += rank[row] <= best_below
+            low, high = ordered[best_column, best_below], ordered[best_column, best_above]
+            halfway = np.float32(low / 2 + high / 2)
+            feature[node], threshold[node] = best_column, halfway if halfway < high else low
+            left_child[node] = n_nodes
+            child = n_nodes - root
+            spans[child, 0], spans[child, 1] = start, start + middle
+            spans[child + 1, 0], spans[child + 1, 1] = start + middle, stop
+            spans[child, 2] = spans[child + 1, 2] = depth + 1
+            n_nodes += 2
+            node_gain[node - root] = max(best - squares / weight, 0.0)
+            tree_gain += node_gain[node - root]
+
+        for node in range(root, n_nodes):
+            if feature[node] != LEAF and tree_gain > 0:
+                gains[feature[node]] += node_gain[node - root] / tree_gain
+
+    return (
+        roots,
+        feature[:n_nodes],
+        threshold[:n_nodes],
+        left_child[:n_nodes],
+        totals[:n_nodes],
+        gains,
+    )
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def vote(
+    values: np.ndarray,  # (rows, features) float32
+    roots: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left_child: np.ndarray,
+    shares: np.ndarray,  # (nodes, classes)
+    max_depth: int,
+) -> np.ndarray:
+    """Sum over the trees the class shares of the node where each row ends."""
+    votes = np.zeros((len(values), shares.shape[1]))
+    for root in roots:
+        for row in range(len(values)):
+            node, depth = root, 0
+            while feature[node] != LEAF and depth < max_depth:
+                node = left_child[node] + (values[row, feature[node]] > threshold[node])
+                depth += 1
+            for label in range(shares.shape[1]):
+                votes[row, label] += shares[node, label]
+    return votes

@@ -1,0 +1,34 @@
+"""Content keys: equal keys mean equal results."""
+
+import hashlib
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+LIBRARIES = ("numba", "numpy", "scipy", "sklearn", "xgboost")
+# These decide where and when results are computed, never what they are.
+SCHEDULING = ("cluster.py", "executor.py", "forkserver.py", "preload.py")
+
+
+def digest(*parts: object) -> str:
+    text = "\0".join(str(p.tolist() if isinstance(p, np.ndarray) else p) for p in parts)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def derive_seed(*parts: object) -> int:
+    """Give a seed that every library takes: a non-negative 32-bit integer."""
+    return int(digest(*parts)[:8], 16) >> 1
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: import_module(name).__version__ for name in LIBRARIES}
+
+
+@cache
+def code_version() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    texts = [path.read_text("utf-8") for path in sources if path.name not in SCHEDULING]
+    return digest(library_versions(), *texts)

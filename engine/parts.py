@@ -1,0 +1,86 @@
+"""What steps and models have in common: checked parameters, an identity and a path."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from ..storage.errors import InputError, unknown
+from .facts import Facts
+
+Count = Annotated[int, Field(ge=1, strict=True)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Proportion = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+def portion(amount: int | float, total: int) -> int:
+    """Read a whole number as a count and a float as a share of `total`; at least 1, at most all."""
+    wanted = amount if isinstance(amount, int) else int(amount * total + 1e-9)
+    return min(max(wanted, 1), total)
+
+
+@dataclass(eq=False)
+class Part:
+    """A dataclass whose fields are the parameters that a sweep file may set."""
+
+    name: ClassVar[str]
+    # Parts that differ only in these parameters are computed together, as one path.
+    path_parameters: ClassVar[tuple[str, ...]] = ()
+    # A cheap part shares the task that made its input.
+    cheap: ClassVar[bool] = False
+    accepts_missing: ClassVar[bool] = False
+
+    @classmethod
+    def build(cls, parameters: Mapping[str, Any], also_valid: tuple[str, ...] = ()) -> Self:
+        """`also_valid` names keys that the caller has taken out, for a misspelling's sake."""
+        valid = [*(field.name for field in fields(cls)), *also_valid]
+        for parameter in parameters:
+            if parameter not in valid:
+                raise InputError(unknown("key", parameter, valid))
+        try:
+            return _validator(cls).validate_python(parameters)
+        except ValidationError as error:
+            parameter = error.errors()[0]["loc"][0]
+            rules = [e["msg"] for e in error.errors() if e["loc"][0] == parameter]
+            rule = ", or ".join(dict.fromkeys(r.removeprefix("Input should be ") for r in rules))
+            raise InputError(
+                f"{parameter} is {parameters.get(str(parameter))!r}, but should be {rule}."
+            ) from None
+
+    @property
+    def stage(self) -> str:
+        """What the dashboard and error messages call this part."""
+        return self.name
+
+    def parameters(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def settings(self) -> dict[str, Any]:
+        """The parameters as a sweep file spells them."""
+        return self.parameters()
+
+    def path_signature(self) -> str:
+        return self.signature(without=self.path_parameters)
+
+    def signature(self, without: tuple[str, ...] = ()) -> str:
+        kept = {name: value for name, value in self.parameters().items() if name not in without}
+        return json.dumps([type(self).__name__, kept], sort_keys=True, default=repr)
+
+    def check(self, facts: Facts) -> Facts:
+        """Refuse input that cannot work, and say what is known of the output."""
+        if facts.missing and not self.accepts_missing:
+            raise InputError(
+                f"{self.stage} cannot take missing values, and the matrix has {facts.missing}. "
+                "Fill them in, or remove those samples or features."
+            )
+        return facts
+
+
+@cache
+def _validator(part: type[Part]) -> TypeAdapter[Any]:
+    return TypeAdapter(part)

@@ -1,0 +1,24 @@
+"""Drop rare features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data import Data
+from ..parts import Proportion
+from .base import Filter, State
+
+
+@dataclass(eq=False, repr=False)
+class PrevalenceFilter(Filter):
+    """Keep features above zero in at least the share `min` of training samples."""
+
+    name = "prevalence_filter"
+    cheap = True
+    accepts_missing = True
+
+    min: Proportion = 0.1
+
+    def learn(self, data: Data, seed: int) -> State:
+        present = np.sum(data.over_rows(lambda block: (block.values > 0).sum(axis=0)), axis=0)
+        return {"columns": np.flatnonzero(present / len(data.groups) >= self.min)}

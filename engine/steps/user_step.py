@@ -1,0 +1,34 @@
+"""Any scikit-learn transformer as a step."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data import Data
+from ..user_class import UserClass
+from .base import State, Step
+
+
+@dataclass(eq=False, repr=False)
+class UserStep(UserClass, Step):
+    name = "class"
+    required_method = "transform"
+    saves_state = False  # that would take pickle
+
+    def learn(self, data: Data, seed: int) -> State:
+        transformer = self.estimator(seed)
+        transformer.fit(data.values.copy(), data.labels)
+        return {"transformer": transformer}
+
+    def apply(self, state: State, data: Data) -> Data:
+        transformer = state["transformer"]
+        values = np.ascontiguousarray(transformer.transform(data.values.copy()), float)
+        if hasattr(transformer, "get_feature_names_out"):
+            features = transformer.get_feature_names_out(data.features)
+        elif values.shape[1] == len(data.features):
+            features = data.features
+        else:
+            features = [f"{self.stage}_{column}" for column in range(values.shape[1])]
+        features = np.array(features, object)
+        scores = data.scores if np.array_equal(features, data.features) else {}
+        return replace(data, values=values, features=features, scores=scores)

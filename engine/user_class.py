@@ -1,0 +1,84 @@
+"""A user's own estimator, named in a sweep by `class:`."""
+
+import inspect
+import sys
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from ..storage.errors import InputError, unknown
+from .facts import Facts
+from .keys import digest
+from .parts import Part
+
+
+@dataclass(eq=False)
+class UserClass(Part):
+    required_method: ClassVar[str]
+
+    class_path: str
+    arguments: dict[str, Any]
+    source_version: str
+
+    @classmethod
+    def build(cls, parameters: Mapping[str, Any], also_valid: tuple[str, ...] = ()) -> Self:
+        arguments = dict(parameters)
+        path = str(arguments.pop("class"))
+        found = _import_class(path)
+        if not (hasattr(found, "fit") and hasattr(found, cls.required_method)):
+            raise InputError(f"{path} cannot go here: it needs fit and {cls.required_method}.")
+        accepted = inspect.signature(found).parameters
+        if not any(p.kind is p.VAR_KEYWORD for p in accepted.values()):
+            for name in arguments.keys() - accepted.keys():
+                raise InputError(unknown(f"{path} parameter", name, accepted))
+        return cls(path, arguments, _source_version(found))
+
+    @property
+    def stage(self) -> str:
+        return self.class_path.rpartition(".")[2]
+
+    def settings(self) -> dict[str, Any]:
+        return self.arguments
+
+    def check(self, facts: Facts) -> Facts:
+        return Facts()  # nothing is known of what it takes or gives
+
+    def estimator(self, seed: int) -> Any:
+        estimator = _import_class(self.class_path)(**deepcopy(self.arguments))
+        if getattr(estimator, "random_state", 0) is None:
+            estimator.random_state = seed
+        return estimator
+
+
+def _import_class(path: str) -> type:
+    module, _, name = path.rpartition(".")
+    if module in ("", "__main__"):
+        raise InputError(
+            f"class {path!r} must be in a module that workers can import, as in "
+            "sklearn.naive_bayes.GaussianNB."
+        )
+    try:
+        members = import_module(module)
+    except Exception as error:
+        raise InputError(
+            f"class {path!r} cannot be imported ({type(error).__name__}: {error}). Install its "
+            "package, or put its module beside the sweep file."
+        ) from error
+    found = getattr(members, name, None)
+    if not isinstance(found, type):
+        classes = [name for name, _ in inspect.getmembers(members, inspect.isclass)]
+        raise InputError(unknown(f"class in {module}:", name, classes))
+    return found
+
+
+def _source_version(found: type) -> str:
+    """Hash the modules that define the class and its bases, and their packages' versions."""
+    parts = []
+    for name in dict.fromkeys(base.__module__ for base in found.__mro__):
+        file = getattr(sys.modules[name], "__file__", None)
+        package = sys.modules[name.partition(".")[0]]
+        parts += [file and Path(file).read_bytes(), getattr(package, "__version__", "")]
+    return digest(*parts)

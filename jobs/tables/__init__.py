@@ -1,0 +1,1 @@
+"""Tables. All derive from saved predictions, so changing one never refits a model."""

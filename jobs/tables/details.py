@@ -1,0 +1,86 @@
+"""Tables below the level of a cell: samples, classes and features."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...engine.metrics import PER_CLASS
+from ..saved_cells import CONFIGURATION, KEY, SavedCell
+
+PIPELINE = CONFIGURATION[:-1]
+Block = tuple[SavedCell, dict[str, Any]]
+
+
+def predictions_table(cells: list[SavedCell]) -> pd.DataFrame:
+    def block(cell: SavedCell) -> Block:
+        classes, p = cell.dataset["classes"], cell.predictions
+        columns = {"sample": cell.dataset["samples"][cell.split["test"]]}
+        columns |= {"truth": classes[p.truth], "predicted": classes[p.predicted]}
+        return cell, columns | {f"p_{c}": p.probabilities[:, i] for i, c in enumerate(classes)}
+
+    return _stack((block(cell) for cell in cells if cell.result), ["sample", "truth", "predicted"])
+
+
+def per_class_table(cells: list[SavedCell]) -> pd.DataFrame:
+    """Give each class's mean scores over the folds that test it; `n_folds` counts those."""
+
+    def block(cell: SavedCell) -> Block:
+        p = cell.predictions
+        scores = {name: np.where(p.support, score(p), np.nan) for name, score in PER_CLASS.items()}
+        return cell, {"class": cell.dataset["classes"], "support": p.support} | scores
+
+    unfinished = {_configuration(cell) for cell in cells if not cell.result}
+    blocks = (block(cell) for cell in cells if _configuration(cell) not in unfinished)
+    groups = _stack(blocks, ["class", "support", *PER_CLASS]).groupby(
+        [*CONFIGURATION, "class"], sort=False
+    )
+    means = {name: (name, "mean") for name in PER_CLASS}
+    return groups.agg(
+        support=("support", "sum"), n_folds=("recall", "count"), **means
+    ).reset_index()
+
+
+def features_table(cells: list[SavedCell]) -> pd.DataFrame:
+    """Give how often each feature reached the models, and its mean rank where it was ranked."""
+    folds = {tuple(c.key[k] for k in KEY if k != "model"): c for c in cells if c.description}
+
+    def block(cell: SavedCell) -> Block:
+        assert cell.description is not None
+        names = np.array(cell.description["features"], object)
+        ranks = cell.description.get("rank", np.full(len(names), np.nan))
+        return cell, {"feature": names, "rank": ranks.astype(float)}
+
+    parts = []
+    by_pipeline: dict[tuple[Any, ...], list[SavedCell]] = {}
+    for key, cell in folds.items():
+        by_pipeline.setdefault(key[: len(PIPELINE)], []).append(cell)
+    for group in by_pipeline.values():
+        ranks = _stack(map(block, group), []).groupby([*PIPELINE, "feature"])["rank"]
+        part = ranks.agg(times_selected="size", mean_rank="mean").reset_index()
+        part = part.assign(n_folds=len(group), frequency=part["times_selected"] / len(group))
+        order = ["frequency", "mean_rank", "feature"]
+        parts.append(part.sort_values(order, ascending=[False, True, True]))
+    columns = [*PIPELINE, "feature", "frequency", "mean_rank", "times_selected", "n_folds"]
+    return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def _configuration(cell: SavedCell) -> tuple[str, ...]:
+    return tuple(cell.key[name] for name in CONFIGURATION)
+
+
+def _stack(blocks: Iterable[Block], always: list[str]) -> pd.DataFrame:
+    """Join each cell's columns under its key. Columns that a cell lacks are NaN."""
+    blocks = list(blocks)
+    if not blocks:
+        return pd.DataFrame(columns=[*KEY, *always])
+    lengths = [len(next(iter(columns.values()))) for _, columns in blocks]
+    keys = pd.DataFrame([cell.key for cell, _ in blocks])
+    if keys["fold"].dtype == object:
+        keys["fold"] = keys["fold"].astype(str)  # numbers beside cohort names
+    table = keys.take(np.repeat(np.arange(len(blocks)), lengths)).reset_index(drop=True)
+    for name in dict.fromkeys(name for _, columns in blocks for name in columns):
+        pieces = zip(blocks, lengths, strict=True)
+        table[name] = np.concatenate([c.get(name, np.full(n, np.nan)) for (_, c), n in pieces])
+    return table

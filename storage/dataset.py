@@ -1,0 +1,124 @@
+"""The dataset: a matrix with its sample annotations, and its zarr store (see docs/formats.md)."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+import zarr
+
+from .atomic import atomically
+from .blocks import block_length, block_slices
+from .errors import InputError, examples
+
+FORMAT_VERSION = 1
+
+DIMENSIONS = {
+    "matrix": ("sample", "feature"),  # float32 or float64; NaN is missing
+    "annotations": ("sample", "annotation"),  # text; empty is missing
+    "sample": ("sample",),  # unique ids
+    "feature": ("feature",),  # unique names
+    "annotation": ("annotation",),  # unique column names of the sample table
+}
+
+Annotations = dict[str, np.ndarray]
+
+
+def make_dataset(
+    matrix: Any,
+    samples: Sequence[str] | np.ndarray,
+    features: Sequence[str] | np.ndarray,
+    annotations: Mapping[str, Any],
+) -> xr.Dataset:
+    """Build a dataset from a NumPy or Dask `matrix` of samples x features."""
+    table = np.empty((len(samples), len(annotations)), object)
+    for column, values in enumerate(annotations.values()):
+        table[:, column] = [str(value) for value in values]
+    names = {"sample": samples, "feature": features, "annotation": annotations}
+    dataset = xr.Dataset(
+        {
+            "matrix": (DIMENSIONS["matrix"], matrix),
+            "annotations": (DIMENSIONS["annotations"], table),
+        },
+        {axis: np.array([str(name) for name in names[axis]], object) for axis in names},
+    )
+    return dataset.assign_attrs(format_version=FORMAT_VERSION, fingerprint=fingerprint(dataset))
+
+
+def names_of(dataset: xr.Dataset, axis: str) -> np.ndarray:
+    return np.array(dataset[axis].values.tolist(), object)
+
+
+def annotations_of(dataset: xr.Dataset) -> Annotations:
+    table = dataset["annotations"].values.astype(object)
+    return dict(zip(names_of(dataset, "annotation"), table.T, strict=True))
+
+
+def row_blocks(dataset: xr.Dataset) -> Iterator[tuple[slice, np.ndarray]]:
+    matrix = dataset["matrix"].variable
+    for rows in block_slices(*matrix.shape):
+        yield rows, matrix[rows].compute(scheduler="synchronous").values
+
+
+def fingerprint(dataset: xr.Dataset) -> str:
+    """Hash the ids, the feature names and the values, however they are chunked."""
+    names = [names_of(dataset, axis).tolist() for axis in DIMENSIONS["matrix"]]
+    digest = hashlib.sha256(json.dumps(names).encode())
+    for _, block in row_blocks(dataset):
+        digest.update(np.ascontiguousarray(block).data)
+    return digest.hexdigest()[:32]
+
+
+def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | None = None) -> None:
+    if path.exists():
+        raise InputError(f"{path} already exists. Remove it, or choose another name.")
+    n_samples, n_features = dataset["matrix"].shape
+    chunks = chunks or (min(n_samples, block_length(n_features)), n_features)
+    chunked = dataset.drop_encoding()
+    chunked["matrix"] = chunked["matrix"].chunk(sample=chunks[0], feature=chunks[1])
+    with atomically(path) as scratch:
+        # With every chunk written, one that is absent is known to be lost.
+        chunked.to_zarr(scratch, consolidated=False, zarr_format=3, write_empty_chunks=True)
+
+
+def open_dataset(path: str | PathLike[str]) -> xr.Dataset:
+    """Open a store. The values are in `dataset["matrix"]`, a Dask array of samples x features."""
+    path = Path(path)
+    try:
+        group = zarr.open_group(path, mode="r")
+        _check(group, path)
+        dataset = xr.open_zarr(path, consolidated=False)
+        dataset["annotations"].load(scheduler="synchronous")
+        stated = dataset.attrs["fingerprint"]
+        intact = fingerprint(dataset) == stated
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is not a readable omicsweep store ({error}). Make one with `omicsweep import`."
+        ) from error
+    if not intact:
+        raise InputError(f"{path}: the values were changed after the import. Import them again.")
+    return dataset
+
+
+def _check(group: zarr.Group, path: Path) -> None:
+    version = group.attrs["format_version"]
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this omicsweep reads up to "
+            f"{FORMAT_VERSION}. Upgrade omicsweep."
+        )
+    arrays = dict(group.arrays())
+    if absent := DIMENSIONS.keys() - arrays.keys():
+        raise InputError(f"{path} lacks {examples(sorted(absent))}. Import the data again.")
+    for name, array in arrays.items():
+        # zarr would silently read a lost chunk as the fill value.
+        for index in np.ndindex(array.cdata_shape if array.size else (0,)):
+            chunk = path / name / array.metadata.encode_chunk_key(index)
+            if not chunk.exists():
+                raise InputError(f"{path}: the chunk {chunk} is missing. Import the data again.")

@@ -1,0 +1,98 @@
+"""The run folder: its manifest, its lock and where everything lies (see docs/formats.md)."""
+
+import json
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+from filelock import FileLock, Timeout
+
+from .atomic import PARTIAL, atomically
+from .dataset import open_dataset, write_dataset
+from .errors import InputError
+from .results import Results
+
+FORMAT_VERSION = 1
+LOCK = ".lock"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.tables = path / "tables"
+
+    @cached_property
+    def results(self) -> Results:
+        return Results(self.path / "results")
+
+    def store(self, fingerprint: str) -> Path:
+        """Where a matrix that came as a text file is kept for the workers."""
+        return self.path / "data" / f"{fingerprint}.zarr"
+
+    def manifest(self) -> dict[str, Any] | None:
+        """Read the manifest, or give None if a new run may start here."""
+        if not (self.path / "manifest.json").exists():
+            ours = (LOCK, PARTIAL)
+            if self.path.is_file() or any(not p.name.startswith(ours) for p in self.path.glob("*")):
+                raise InputError(
+                    f"{self.path} exists and is not an omicsweep run. Choose a new or empty folder."
+                )
+            return None
+        manifest = self.read("manifest")
+        version = manifest.get("format_version") if isinstance(manifest, dict) else None
+        if version is None:
+            raise InputError(f"{self.path} is not an omicsweep run. Choose another folder.")
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"{self.path} has format version {version}, and this omicsweep reads up to "
+                f"{FORMAT_VERSION}. Upgrade omicsweep."
+            )
+        return manifest
+
+    def write_manifest(self, manifest: dict[str, Any]) -> None:
+        self.write("manifest", {"format_version": FORMAT_VERSION} | manifest, indent=2)
+
+    def read(self, name: str) -> Any:
+        path = self.path / f"{name}.json"
+        try:
+            return json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path} cannot be read: {error}.") from error
+
+    def write(self, name: str, content: Any, indent: int | None = None) -> None:
+        with atomically(self.path / f"{name}.json") as scratch:
+            scratch.write_text(json.dumps(content, indent=indent, default=str))
+
+    def ensure_store(self, path: Path, dataset: xr.Dataset) -> None:
+        """Write the run's copy of a matrix, unless an intact one is there. Leave users' stores."""
+        if path == self.store(dataset.attrs["fingerprint"]).resolve():
+            try:
+                open_dataset(path)
+            except InputError:
+                shutil.rmtree(path, ignore_errors=True)
+                write_dataset(dataset, path)
+
+    def keep_only(self, keys: Collection[str], stores: Collection[Path]) -> None:
+        self.results.keep_only(keys)
+        for store in self.path.glob(f"data/{'?' * 32}.zarr"):
+            if store.resolve() not in stores:
+                shutil.rmtree(store)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer. The system frees the lock however the process ends."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / LOCK).acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another omicsweep is writing to {self.path}.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.path}: {error.strerror}.") from error
+        with lock:
+            for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.path.glob(f"*/{PARTIAL}*")]:
+                shutil.rmtree(leftover)
+            yield

@@ -1,0 +1,26 @@
+"""Tables on disk."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from .atomic import atomically
+
+FORMULA = re.compile(r"[=+\-@\t\r]")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write Parquet or CSV, as the suffix says."""
+    with atomically(path) as scratch:
+        if path.suffix == ".parquet":
+            table.to_parquet(scratch, index=False)
+        else:
+            text = table.select_dtypes(exclude="number").map(_as_text)
+            safe = table.assign(**dict(text.items())).rename(columns=_as_text)  # pyright: ignore
+            safe.to_csv(scratch, index=False)
+
+
+def _as_text(value: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
