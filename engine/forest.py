@@ -62,7 +62,7 @@ class SortedColumns:
             class_weights = np.ones(self.labels.max() + 1)
         if isinstance(max_features, str):
             max_features = max(1, int(getattr(np, max_features)(len(columns))))
-        data = self.ranks, self.ordered, columns.astype(np.int64), self.labels, class_weights
+        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels, class_weights
         limits = portion(max_features, len(columns)), max_depth or UNLIMITED, min_leaf
         *trees, gains = grow(*data, n_trees, *limits, seed)
         return Forest(*trees, importances=gains / (gains.sum() or 1))

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +20,6 @@ Command = Callable[..., None]
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        resume = f" {RESUME}" if {"run", "demo"} & set(sys.argv[1:2]) else ""
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -26,9 +27,11 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            message, status = f"Error: {error}.{resume}", UNFINISHED
+            message, status = f"Error: {error}.", UNFINISHED
         except KeyboardInterrupt:
-            message, status = f"Interrupted.{resume}", INTERRUPTED
+            message, status = "Interrupted.", INTERRUPTED
+        if status != BAD_INPUT and ctx.invoked_subcommand in ("run", "demo"):
+            message += f" {RESUME}"
         click.echo(message, err=True)
         ctx.exit(status)
 
@@ -40,6 +43,9 @@ def main() -> None:
 
     Exit status: 0 done, 1 some cells failed, 2 bad input.
     """
+    # Searching the libraries' objects for garbage would add two seconds to start-up and exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 samples_in_option = click.option(

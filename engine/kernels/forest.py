@@ -5,12 +5,24 @@ Trees grow breadth first from their own random stream, so the top levels of a de
 the tree that a depth limit would have given.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 LEAF = -1
 ONE = np.uint64(1)
+UNROLL = 8  # bits read per test for the end of a word; a test per bit is often mispredicted
+
+# These flags let max() compile without a branch. They do not reorder arithmetic.
+kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "ninf", "nsz"})
+
+
+@intrinsic
+def _popcount(typing_context: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
 @njit(inline="always")
@@ -28,7 +40,37 @@ def _draw(stream: np.uint64, limit: int) -> tuple[np.uint64, np.int64]:
     return stream, np.int64(((_mix(stream) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(inline="always")
+def _sort_places(
+    ranks: np.ndarray,
+    column: int,
+    rows: np.ndarray,
+    start: int,
+    stop: int,
+    marks: np.ndarray,
+    row_at: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    """Put the ranks of rows[start:stop] into `places` in order, and their rows into `row_at`."""
+    for i in range(np.uint64(start), np.uint64(stop)):
+        place = ranks[column, rows[i]]
+        marks[np.uint64(place) >> np.uint64(6)] |= ONE << (place & np.uint64(63))
+        row_at[place] = rows[i]
+    found = np.uint64(0)
+    for word in range(np.uint64(len(marks))):
+        bits, marks[word] = marks[word], 0
+        end = found + _popcount(bits)
+        while True:
+            for i in range(np.uint64(UNROLL)):
+                places[found + i] = (word << np.uint64(6)) + trailing_zeros(bits)
+                bits &= bits - ONE
+            found += np.uint64(UNROLL)
+            if not bits:
+                break
+        found = end
+
+
+@kernel
 def grow(
     ranks: np.ndarray,  # (features, rows) uint32: each row's place in the sorted column
     ordered: np.ndarray,  # (features, rows) float32: the sorted columns
@@ -61,6 +103,8 @@ def grow(
     node_gain = np.empty(2 * n_rows)
     marks = np.zeros((n_rows + 63) // 64, np.uint64)
     row_at = np.empty(n_rows, np.uint32)
+    places = np.empty(n_rows + 64, np.uint32)
+    scores = np.empty(n_rows)
     left = np.empty(n_classes)
     pool = columns.copy()
     n_nodes = 0
@@ -86,12 +130,13 @@ def grow(
         while node + 1 < n_nodes:
             node += 1
             start, stop, depth = spans[node - root, 0], spans[node - root, 1], spans[node - root, 2]
-            members, total = rows[start:stop], totals[node]
-            total[:] = 0
-            for row in members:
-                total[labels[row]] += weights[row]
+            for label in range(n_classes):
+                totals[node, label] = 0
+            for i in range(start, stop):
+                totals[node, labels[rows[i]]] += weights[rows[i]]
             weight, squares, classes_present = 0.0, 0.0, 0
-            for share in total:
+            for label in range(n_classes):
+                share = totals[node, label]
                 weight += share
                 squares += share * share
                 classes_present += share > 0
@@ -101,61 +146,55 @@ def grow(
                 continue
 
             # Gini is least where sum(left^2) / |left| + sum(right^2) / |right| is greatest.
-            best, best_column = -1.0, LEAF
-            best_below = best_above = np.uint64(0)
+            best, best_column = 0.0, LEAF
+            both_pure = weight * (1 - 1e-12)
+            best_below = best_above = np.uint32(0)
             for tried in range(len(pool)):
-                if tried >= max_features and best_column != LEAF:
+                # As in scikit-learn, draw on past max_features until some column can split.
+                if (tried >= max_features and best_column != LEAF) or best >= both_pure:
                     break
                 stream, drawn = _draw(stream, len(pool) - tried)
                 column = pool[tried + drawn]
                 pool[tried + drawn], pool[tried] = pool[tried], column
-                rank, values = ranks[column], ordered[column]
-                for row in members:
-                    place = np.uint64(rank[row])
-                    marks[place >> np.uint64(6)] |= ONE << (place & np.uint64(63))
-                    row_at[place] = row
+                _sort_places(ranks, column, rows, start, stop, marks, row_at, places)
                 for label in range(n_classes):
                     left[label] = 0
-                left_weight, left_squares, right_squares = 0.0, 0.0, squares
-                seen, below = 0, np.uint64(0)
-                for word in range(len(marks)):
-                    bits = marks[word]
-                    marks[word] = 0
-                    while bits:
-                        place = np.uint64(64 * word) + trailing_zeros(bits)
-                        bits &= bits - ONE
-                        right_weight = weight - left_weight
-                        score = left_squares * right_weight + right_squares * left_weight
-                        if (
-                            score > best * left_weight * right_weight
-                            and min_leaf <= seen <= size - min_leaf
-                            and values[below] < values[place]
-                        ):
-                            best = score / (left_weight * right_weight)
-                            best_column, best_below, best_above = column, below, place
-                        row = row_at[place]
-                        moved, moved_label = weights[row], labels[row]
-                        before = left[moved_label]
-                        left[moved_label] = before + moved
-                        left_squares += moved * (2 * before + moved)
-                        right_squares -= moved * (2 * (total[moved_label] - before) - moved)
-                        left_weight += moved
-                        seen, below = seen + 1, place
+                left_weight, left_squares, right_squares, top = 0.0, 0.0, squares, -1.0
+                for i in range(np.uint64(size - min_leaf)):
+                    row = row_at[places[i]]
+                    moved, moved_label = weights[row], labels[row]
+                    before = left[moved_label]
+                    left[moved_label] = before + moved
+                    left_weight += moved
+                    left_squares += moved * (2 * before + moved)
+                    right_squares -= moved * (2 * (totals[node, moved_label] - before) - moved)
+                    right_weight = weight - left_weight
+                    score = left_squares * right_weight + right_squares * left_weight
+                    score /= left_weight * right_weight
+                    differ = ordered[column, places[i]] < ordered[column, places[i + ONE]]
+                    scores[i] = score = score * (differ & (i + ONE >= min_leaf))
+                    top = max(top, score)
+                if top > best:
+                    at = 0
+                    while scores[at] != top:
+                        at += 1
+                    best, best_column = top, np.int64(column)
+                    best_below, best_above = places[at], places[at + 1]
             if best_column == LEAF:
                 continue
 
-            rank, middle = ranks[best_column], 0
-            for i in range(size):
-                row = members[i]
-                members[i], members[middle] = members[middle], row
-                middle += rank[row] <= best_below
+            middle = start
+            for i in range(start, stop):
+                row = rows[i]
+                rows[i], rows[middle] = rows[middle], row
+                middle += ranks[best_column, row] <= best_below
             low, high = ordered[best_column, best_below], ordered[best_column, best_above]
             halfway = np.float32(low / 2 + high / 2)
             feature[node], threshold[node] = best_column, halfway if halfway < high else low
             left_child[node] = n_nodes
             child = n_nodes - root
-            spans[child, 0], spans[child, 1] = start, start + middle
-            spans[child + 1, 0], spans[child + 1, 1] = start + middle, stop
+            spans[child, 0], spans[child, 1] = start, middle
+            spans[child + 1, 0], spans[child + 1, 1] = middle, stop
             spans[child, 2] = spans[child + 1, 2] = depth + 1
             n_nodes += 2
             node_gain[node - root] = max(best - squares / weight, 0.0)
@@ -175,7 +214,7 @@ def grow(
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def vote(
     values: np.ndarray,  # (rows, features) float32
     roots: np.ndarray,

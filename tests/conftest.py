@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import settings
+
+from omicsweep.engine.cluster import local_client
+from omicsweep.jobs import run
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def client():
+    with local_client(workers=2) as client:
+        yield client
+
+
+@pytest.fixture
+def sweep(client, tmp_path):
+    """Run a sweep on the session's worker processes."""
+
+    def run_sweep(content, out="run", **options):
+        return run(content, tmp_path / out, client, quiet=True, **options)
+
+    return run_sweep

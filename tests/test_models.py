@@ -1,0 +1,113 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics import log_loss
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+from studies import QUICK_GRIDS, labelled
+from xgboost import XGBClassifier
+
+from omicsweep.engine.models import KNN, MODELS, SVM, Baseline, Logistic, XGBoost
+from omicsweep.engine.models.user_model import UserModel
+
+
+@pytest.fixture(params=[2, 3], ids=["two classes", "three classes"])
+def train(request):
+    return labelled(100, n_classes=request.param)
+
+
+@pytest.fixture
+def test(train):
+    return labelled(150, n_classes=train.labels.max() + 1, seed=1)
+
+
+def predict(model, train, test):
+    return model.fit([model], train, 0)(test.values)[0]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_path_equals_its_models_fitted_alone(name, train, test):
+    grid = {k: v if isinstance(v, list) else [v] for k, v in QUICK_GRIDS.get(name, {}).items()}
+    path = [MODELS[name](**dict(zip(grid, v, strict=True))) for v in product(*grid.values())]
+    answers = MODELS[name].fit(path, train, 0)(test.values)
+    rough = MODELS[name].fit_uncalibrated(path, train, 0)(test.values)
+    for model, answer, uncalibrated in zip(path, answers, rough, strict=True):
+        np.testing.assert_array_equal(answer, predict(model, train, test))
+        np.testing.assert_allclose(answer.sum(axis=1), 1, atol=1e-6)
+        np.testing.assert_array_equal(answer.argmax(axis=1), uncalibrated.argmax(axis=1))
+
+
+@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"baseline"}))
+def test_every_model_learns_and_treats_each_row_alone(name, train, test):
+    predictor = MODELS[name].fit([MODELS[name]()], train, 0)
+    (together,) = predictor(test.values)
+    assert (together.argmax(axis=1) == test.labels).mean() > 0.7
+    np.testing.assert_allclose(predictor(test.values[3:4])[0], together[3:4], atol=1e-9)
+
+
+def test_baseline_gives_class_frequencies():
+    train = labelled(10)
+    np.testing.assert_array_equal(predict(Baseline(), train, train), [[0.4, 0.3, 0.3]] * 10)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_knn_matches_scikit_learn(train, test, weights):
+    theirs = KNeighborsClassifier(7, weights=weights).fit(train.values, train.labels)
+    ours = predict(KNN(7, weights), train, test)
+    np.testing.assert_allclose(ours, theirs.predict_proba(test.values), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{}, {"gamma": "auto"}, {"C": 10, "gamma": 0.01}, {"kernel": "linear", "C": 0.1}],
+)
+def test_svm_predicts_as_scikit_learn_and_is_as_well_calibrated(train, test, parameters):
+    theirs = SVC(**parameters).fit(train.values, train.labels)
+    ours = predict(SVM(**parameters), train, test)
+    # Where three classes beat each other in a circle, libsvm just takes the first.
+    votes = theirs.decision_function(test.values)
+    decided = votes.max(axis=1) > 1.5 if votes.ndim == 2 else votes != 0
+    assert decided.mean() > 0.9
+    np.testing.assert_array_equal(
+        ours.argmax(axis=1)[decided], theirs.predict(test.values)[decided]
+    )
+    platt = CalibratedClassifierCV(theirs, ensemble=False).fit(train.values, train.labels)
+    platt_loss = log_loss(test.labels, platt.predict_proba(test.values))
+    assert log_loss(test.labels, ours) < 1.1 * platt_loss
+
+
+def test_svm_probabilities_hold_out_whole_groups():
+    """Copies of a sample in two calibration folds would make noise look certain."""
+    noise = labelled(40, features=50, n_classes=2)
+    copies = noise.with_values(noise.values[:, 5:]).take_rows(np.arange(40).repeat(4))
+    confidence = []
+    for groups in (np.arange(160), np.arange(40).repeat(4)):
+        copies.annotations["group"] = groups
+        confidence.append(predict(SVM(C=10), copies, copies).max(axis=1).mean())
+    assert confidence[0] > 0.95
+    assert confidence[1] < 0.9
+
+
+def test_xgboost_matches_the_librarys_classifier(train, test):
+    parameters = {"n_estimators": 20, "max_depth": 3, "learning_rate": 0.1, "max_bin": 64}
+    theirs = XGBClassifier(**parameters, n_jobs=1).fit(train.values, train.labels)
+    ours = predict(XGBoost(**parameters), train, test)
+    np.testing.assert_allclose(ours, theirs.predict_proba(test.values), atol=1e-6)
+
+
+def test_logistic_c_is_the_inverse_penalty_in_every_scikit_learn():
+    """At the optimum of C x loss + |w|^2 / 2, w = C x X'(y - p)."""
+    train = labelled(n_classes=2)
+    p = predict(Logistic(C=0.05), train, train)[:, 1]
+    design = np.column_stack([train.values, np.ones(len(p))])
+    weights = np.linalg.lstsq(design, np.log(p / (1 - p)))[0][:-1]
+    np.testing.assert_allclose(weights, 0.05 * train.values.T @ (train.labels - p), atol=2e-3)
+
+
+def test_a_classifier_without_probabilities_keeps_its_predictions(train, test):
+    ours = predict(UserModel.build({"class": "sklearn.linear_model.RidgeClassifier"}), train, test)
+    theirs = RidgeClassifier().fit(train.values, train.labels).predict(test.values)
+    np.testing.assert_array_equal(ours.argmax(axis=1), theirs)
