@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
+from typing import Any
 
 import dask.config
 from dask.system import CPU_COUNT
@@ -54,10 +55,10 @@ def require_same_code(client: Client) -> None:
     """Results are keyed by this process's code, so the workers must run the same."""
     remedy = "Install the same omicsweep and libraries on the workers as here."
     try:
-        versions = client.run(code_version)
+        versions: Any = client.run(code_version)
     except ImportError as error:
         raise InputError(f"A worker cannot load omicsweep ({error}). {remedy}") from error
-    for address, version in versions.items():  # pyright: ignore
+    for address, version in versions.items():
         if version != code_version():
             raise InputError(f"The worker at {address} runs other code. {remedy}")
 

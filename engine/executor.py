@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker, as_completed
@@ -20,7 +21,8 @@ def execute(
     plan: Plan, tasks: list[Task], results: Results, client: Client, progress: Progress
 ) -> dict[str, str]:
     """Run the plan's `tasks`. Give the cause of each key that failed."""
-    window = TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))  # pyright: ignore
+    threads: Any = client.nthreads()
+    window = TASKS_PER_THREAD * max(1, sum(threads.values()))
     failed, worker_died = _run(tasks, results, client, window, progress)
     if worker_died:
         # Dask blames every task that was queued on a dead worker. Alone, only the guilty one fails.
@@ -43,7 +45,7 @@ def _run(
         future = next(arrivals)
         task = awaited.pop(future)
         try:
-            outcome: Outcome = future.result()  # pyright: ignore
+            outcome: Outcome = future.result()
         except KilledWorker:
             worker_died = True
             cause = f"{_stage(task)}: its worker died, by a crash or for lack of memory."

@@ -26,7 +26,7 @@ def gather_facts(blocks: Iterable[tuple[np.ndarray, np.ndarray]], features: np.n
     all_ids, all_totals = [], []
     for ids, values in blocks:
         for kind, found in zip(counts, (np.isnan(values), values < 0, values == 0), strict=True):
-            counts[kind] += np.count_nonzero(found)
+            counts[kind] += int(np.count_nonzero(found))
             if counts[kind] and kind not in first:
                 row, column = np.unravel_index(found.argmax(), found.shape)
                 first[kind] = f"sample {ids[row]!r}, feature {features[column]!r}"

@@ -58,11 +58,10 @@ class SortedColumns:
         from .kernels.forest import grow
 
         columns = np.arange(len(self.ranks)) if columns is None else columns
-        if class_weights is None:
-            class_weights = np.ones(self.labels.max() + 1)
+        weights = np.ones(int(self.labels.max()) + 1) if class_weights is None else class_weights
         if isinstance(max_features, str):
             max_features = max(1, int(getattr(np, max_features)(len(columns))))
-        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels, class_weights
+        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels, weights
         limits = portion(max_features, len(columns)), max_depth or UNLIMITED, min_leaf
         *trees, gains = grow(*data, n_trees, *limits, seed)
         return Forest(*trees, importances=gains / (gains.sum() or 1))

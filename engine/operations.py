@@ -41,7 +41,7 @@ class Operation:
         raise NotImplementedError
 
     @classmethod
-    def run_path(cls, path: Sequence[Self], *inputs: Any) -> list[Any]:
+    def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[Any]:
         return [operation.run(*inputs) for operation in path]
 
 
@@ -199,7 +199,7 @@ class Tune(Operation):
         means = np.array([defined_mean(np.array(row)) for row in scores])
         if np.isnan(means).all():
             raise ValueError(f"{self.metric} is undefined on every inner fold. Change tune_by.")
-        best = self.candidates[np.nanargmax((metric.sign * means).round(12))]
+        best = self.candidates[int(np.nanargmax((metric.sign * means).round(12)))]
         (result,) = Predict.run_path([Predict(best, self.n_classes)], fold)
         settings = [candidate.settings() for candidate in self.candidates]
         chosen = {k: v for k, v in best.settings().items() if any(s[k] != v for s in settings)}

@@ -82,6 +82,7 @@ class _Builder:
     def __init__(self) -> None:
         self.plan = Plan()
         self._signature = cache(Part.signature)
+        self._identity = cache(lambda study: digest(study.fingerprint, study.columns))
         self._loaded = cache(self._load)
 
     def add_trial(self, trial: Trial, pipelines: Sequence[Pipeline]) -> None:
@@ -110,7 +111,7 @@ class _Builder:
         train, test = study.rows[split.train], study.rows[split.test]
         training_key = digest(
             code_version(),
-            study.fingerprint,
+            self._identity(study),
             study.classes,
             split.seed,
             train,

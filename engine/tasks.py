@@ -108,7 +108,7 @@ def run_task(
                 answers, failed = _attempt(call.operations, [values[key] for key in call.inputs])
             values |= answers
             causes |= failed
-            outcome.failed |= failed
+            outcome.failed.update(failed)
             outcome.saved |= answers if call.first.saved else {}
             outcome.passed_on |= {key: answers[key] for key in passes_on & answers.keys()}
             readers.subtract(call.inputs)

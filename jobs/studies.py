@@ -15,7 +15,7 @@ from ..storage.importing import load_dataset
 from ..storage.run_folder import RunFolder
 from .groups import read_groups
 from .labels import positive_class, read_labels
-from .sample_table import SampleTable, find_value
+from .sample_table import SampleTable, as_number, find_value
 from .scales import scale_of
 from .schema import DatasetSpec
 from .sweep_file import SweepFile
@@ -53,13 +53,13 @@ def _make_study(
     rows = _choose_rows(spec, table, label_names, notes)
     classes, labels = _classes(label_names[rows])
     features = names_of(dataset, "feature")
-    columns = np.argsort(features)
+    columns = _feature_columns(dataset, table, notes)
     used = np.isin(np.arange(len(table.ids)), rows)
     blocks = ((table.ids[at][used[at]], values[used[at]]) for at, values in row_blocks(dataset))
     facts = gather_facts(blocks, features)
     scale = spec.scale or scale_of(dataset)
     sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
-    notes.append(f"{len(rows):,} samples x {len(features):,} features, {scale} scale: {sizes}.")
+    notes.append(f"{len(rows):,} samples x {len(columns):,} features, {scale} scale: {sizes}.")
     if (positive := positive_class(spec, classes, labels)) is not None:
         notes.append(f"The positive class is {classes[positive]}.")
     if facts.shallow_samples and scale in ("counts", "linear"):
@@ -104,6 +104,20 @@ def _choose_rows(
         notes.append(f"Left out {count(unlabelled, 'unlabelled sample')}.")
     rows = np.flatnonzero(chosen & (labels != ""))
     return rows[np.argsort(table.ids[rows])]
+
+
+def _feature_columns(dataset: xr.Dataset, table: SampleTable, notes: list[str]) -> np.ndarray:
+    """Order the features by name. One that merely repeats the label column would give it away."""
+    features = names_of(dataset, "feature")
+    columns = np.argsort(features)
+    for name in table.read.keys() & set(features):
+        column = features.tolist().index(name)
+        label = np.array([as_number(text) for text in table.read[name]])
+        values = dataset["matrix"].variable[:, column].compute(scheduler="synchronous").values
+        if (values == label).any() and ((values == label) | np.isnan(label)).all():
+            notes.append(f"The matrix repeats the column {name}; it is not used as a feature.")
+            columns = columns[columns != column]
+    return columns
 
 
 def _classes(names: np.ndarray) -> tuple[list[str], np.ndarray]:

@@ -22,7 +22,7 @@ MAX_ROWS = 15
 
 
 def show_run(run: Run) -> None:
-    for (dataset, validation), summary in run.summary.groupby(SCOPE, sort=False):  # pyright: ignore
+    for (dataset, validation), summary in run.summary.groupby(SCOPE, sort=False):
         metric = summary["tune_by"].iloc[0]
         _say(f"\n{dataset}, {validation}: {count(len(summary), 'configuration')} by mean {metric}")
         _show_ranking(summary, metric)

@@ -15,6 +15,7 @@ from .readers import Grid, read_matrix, read_table
 from .readers.grid import numbered
 
 Axis = Literal["rows", "columns"]
+TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 
 
 def load_dataset(
@@ -30,7 +31,7 @@ def load_dataset(
         ids, features = names_of(dataset, "sample"), names_of(dataset, "feature")
         values, annotations = dataset["matrix"].data, annotations_of(dataset)
     else:
-        grid = read_matrix(matrix)
+        grid = _without_totals(read_matrix(matrix), notes)
         axis = samples_in or _find_samples(grid, matrix, tables, notes)
         values, ids, features = (
             (grid.values, grid.rows, grid.columns)
@@ -45,9 +46,21 @@ def load_dataset(
     return make_dataset(values, ids, features, annotations), notes
 
 
+def _without_totals(grid: Grid, notes: list[str]) -> Grid:
+    """Drop the sums that a spreadsheet user adds below or beside the values."""
+    values, rows, columns = grid.values, grid.rows, grid.columns
+    if len(rows) > 1 and TOTAL.fullmatch(rows[-1]):
+        notes.append(f"Left out the last row, {rows[-1]!r}, as a total.")
+        values, rows = values[:-1], rows[:-1]
+    if len(columns) > 1 and TOTAL.fullmatch(columns[-1]):
+        notes.append(f"Left out the last column, {columns[-1]!r}, as a total.")
+        values, columns = values[:, :-1], columns[:-1]
+    return Grid(values, rows, columns, grid.corner)
+
+
 def _best_id_column(ids: Sequence[str], table: Annotations) -> tuple[str, int]:
-    known = set(ids) - {""}
-    matches = {name: len(known.intersection(column)) for name, column in table.items()}
+    known = {name.casefold() for name in ids if name}
+    matches = {name: len(known & set(map(str.casefold, c))) for name, c in table.items()}
     best = max(matches, key=matches.__getitem__)
     return best, matches[best]
 
@@ -114,7 +127,11 @@ def _join(
     table_ids = table[id_column].tolist()
     _require_unique([name for name in table_ids if name], path)
     position = {name: row for row, name in enumerate(table_ids)}
+    if all(len(set(map(str.casefold, side))) == len(set(side)) for side in (ids, table_ids)):
+        any_case = {name.casefold(): row for name, row in position.items()}
+        position = {name: any_case[name.casefold()] for name in ids if name.casefold() in any_case}
     rows = np.array([position.get(name, -1) for name in ids])
+    matched = int((rows >= 0).sum())
     note = f"{path.name}: {count(matched, 'sample')} matched by {id_column!r}"
     if absent := [name for name in ids if name not in position]:
         note += f"; {len(absent):,} of the matrix are not in it ({examples(absent)})"

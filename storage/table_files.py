@@ -16,9 +16,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         if path.suffix == ".parquet":
             table.to_parquet(scratch, index=False)
         else:
-            text = table.select_dtypes(exclude="number").map(_as_text)
-            safe = table.assign(**dict(text.items())).rename(columns=_as_text)  # pyright: ignore
-            safe.to_csv(scratch, index=False)
+            safe, text = table.copy(), table.select_dtypes(exclude="number")
+            safe[text.columns] = text.map(_as_text)
+            safe.rename(columns=_as_text).to_csv(scratch, index=False)
 
 
 def _as_text(value: object) -> object:

@@ -35,6 +35,13 @@ def test_case_and_spaces_do_not_make_classes_and_na_is_none(load):
     assert "Left out 24 unlabelled" in notes
 
 
+def test_a_label_repeated_in_the_matrix_is_no_feature(load):
+    matrix, samples = simulate(classes=(0, 1))
+    study, notes = load(study=(matrix.assign(kind=samples["kind"]), samples))
+    assert list(study.features) == list(matrix.columns)
+    assert "repeats the column kind" in notes
+
+
 def test_where_and_label_map(load):
     where = {"site": ["site0", "SITE1"], "code": 1}
     study, notes = load({"code": ["01"]}, where=where, label_map={"a": "ab", "b": "ab"})

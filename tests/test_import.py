@@ -43,6 +43,7 @@ def load(tmp_path):
         MATRIX.replace("id,", ""),
         MATRIX.replace("id,", ","),
         "\ufeff" + MATRIX,
+        MATRIX + "Total,4.5,6\n",
         "My study\n\n" + MATRIX,
         "My study,,\n" + MATRIX,
         "# made by a tool, version 2\n" + MATRIX,
@@ -55,6 +56,11 @@ def test_every_spelling_gives_the_same_dataset(load, matrix):
     assert list(dataset["sample"]) == ["001", "1", "x"]
     assert list(dataset["feature"]) == ["g1", "g2"]
     assert list(annotations_of(dataset)["kind"]) == ["a", "", "b"]
+
+
+def test_ids_match_in_any_case_unless_case_tells_them_apart(load):
+    assert annotations_of(load(MATRIX.replace("x", "X"))[0])["kind"][2] == "b"
+    assert list(annotations_of(load(MATRIX + "X,1,1\n")[0])["kind"][2:]) == ["b", ""]
 
 
 def test_gzip(load):

@@ -59,7 +59,7 @@ def _sort_places(
     found = np.uint64(0)
     for word in range(np.uint64(len(marks))):
         bits, marks[word] = marks[word], 0
-        end = found + _popcount(bits)
+        end = found + _popcount(bits)  # pyright: ignore[reportCallIssue]
         while True:
             for i in range(np.uint64(UNROLL)):
                 places[found + i] = (word << np.uint64(6)) + trailing_zeros(bits)

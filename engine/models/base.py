@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Model(Part):
     calibrates: ClassVar[bool] = False
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Any], data: Data, seed: int) -> Predictor:
         """Fit once for models that differ only in `path_parameters`.
 
         The labels are 0..K-1 without gaps. Each answer must equal that of the model fitted alone.
@@ -28,7 +28,7 @@ class Model(Part):
         raise NotImplementedError
 
     @classmethod
-    def fit_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit_uncalibrated(cls, path: Sequence[Any], data: Data, seed: int) -> Predictor:
         """Like `fit`, but only the most probable class need be right."""
         return cls.fit(path, data, seed)
 

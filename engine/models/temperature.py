@@ -4,6 +4,7 @@ One positive factor multiplies all margins, so the predicted class stays the cla
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -42,4 +43,5 @@ def fit_sharpness(
     def loss(log_sharpness: float) -> float:
         return -np.sum(targets * log_softmax(np.exp(log_sharpness) * held_out, axis=1))
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-7, 9), method="bounded")["x"]))  # pyright: ignore
+    best: Any = minimize_scalar(loss, bounds=(-7, 9), method="bounded")
+    return float(np.exp(best.x))

@@ -46,12 +46,12 @@ class XGBoost(Model):
 
     def train(self, data: Data, seed: int) -> xgboost.Booster:
         settings = self.parameters() | {"nthread": 1, "seed": seed}
-        rounds, class_weight = settings.pop("n_estimators"), settings.pop("class_weight")
+        del settings["n_estimators"], settings["class_weight"]
         n_classes = int(data.labels.max()) + 1
         if n_classes == 2:
             settings |= {"objective": "binary:logistic"}
         else:
             settings |= {"objective": "multi:softprob", "num_class": n_classes}
-        weights = class_weights(data.labels, class_weight)[data.labels] if class_weight else None
+        weights = class_weights(data.labels, self.class_weight)[data.labels]
         rows = xgboost.DMatrix(data.values, data.labels, weight=weights, nthread=1)
-        return xgboost.train(settings, rows, rounds)
+        return xgboost.train(settings, rows, self.n_estimators)

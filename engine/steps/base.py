@@ -27,7 +27,7 @@ class Step(TransformerMixin, BaseEstimator, Part):
         return {}
 
     @classmethod
-    def learn_path(cls, steps: Sequence[Self], data: Data, seed: int) -> list[State]:
+    def learn_path(cls, steps: Sequence[Any], data: Data, seed: int) -> list[State]:
         return [step.learn(data, seed) for step in steps]
 
     def apply(self, state: State, data: Data) -> Data:

@@ -1,5 +1,7 @@
 """A row for each cell, and a row for each configuration."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
@@ -26,7 +28,7 @@ def scores_table(cells: list[SavedCell]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"n_features": "Int64"})
 
 
-def summary_table(scores: pd.DataFrame, tune_by: dict[tuple[str, str], str]) -> pd.DataFrame:
+def summary_table(scores: pd.DataFrame, tune_by: dict[tuple[Any, ...], str]) -> pd.DataFrame:
     """Give means with sd and 95% intervals, best first within each dataset and validation.
 
     A configuration with an unfinished cell has no means: they would cover fewer folds than others.
@@ -58,7 +60,7 @@ def summary_table(scores: pd.DataFrame, tune_by: dict[tuple[str, str], str]) -> 
     summary = pd.concat([groups.size().rename("n_cells"), totals["n_failed"], values], axis=1)
     ranked = []
     for scope, part in summary.reset_index().groupby(SCOPE, sort=False):
-        metric = tune_by[scope]  # pyright: ignore
+        metric = tune_by[scope]
         merit = (METRICS[metric].sign * part[metric]).round(12)
         rank = merit.rank(ascending=False, method="first").astype("Int64")
         part.insert(len(CONFIGURATION), "rank", rank)
