@@ -94,7 +94,8 @@ def run_task(
     calls: list[Call], passes_on: set[str], saved_inputs: dict[str, Result], *upstream: Outcome
 ) -> Outcome:
     """A failure is a result: it reaches the nodes that depend on it, and no others."""
-    values, causes = dict(saved_inputs), {}
+    values: dict[str, Any] = dict(saved_inputs)
+    causes: dict[str, str] = {}
     for earlier in upstream:
         values |= earlier.saved | earlier.passed_on
         causes |= earlier.failed

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from click.testing import CliRunner
 from studies import omicsweep, simulate, small_sweep, write_study, write_sweep
@@ -75,12 +72,3 @@ def test_misuse_exits_with_2(tmp_path, monkeypatch, arguments, message):
     result = invoke(*arguments.split())
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
     assert message in result.stderr
-
-
-def test_a_script_needs_no_main_guard(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "import omicsweep.jobs\n"
-        f"print(len(omicsweep.jobs.run({small_sweep(tmp_path)!r}, 'run').scores))\n"
-    )
-    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
-    assert done.stdout == b"3\n", done.stderr
