@@ -50,3 +50,8 @@ def measure(*command):
         sys.exit(f"{stdout}\n{command[0]} exited with {process.returncode}")
     client = peaks.pop(process.pid)
     return Measured(seconds, client, max(peaks.values(), default=0), len(peaks), stdout)
+
+
+def write_folds(run, path):
+    """Give a peer the run's outer test sets."""
+    path.write_text(run.predictions.groupby("fold")["sample"].unique().to_json(orient="values"))

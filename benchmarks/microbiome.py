@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from measure import OMICSWEEP, SHARED, measure
+from measure import OMICSWEEP, SHARED, measure, write_folds
 
 from omicsweep.jobs import open_run
 
@@ -20,9 +20,7 @@ def main(sweep=SHARED / "sweeps/tcma_speed.yaml"):
         timed = {"omicsweep": measure(OMICSWEEP, "run", sweep, "-o", out, "--workers", 2)}
         run = open_run(out)
         accuracy = {"omicsweep": run.scores.groupby("model")["accuracy"].mean()}
-        folds.write_text(
-            run.predictions.groupby("fold")["sample"].unique().to_json(orient="values")
-        )
+        write_folds(run, folds)
         for library in ("scikit-learn", "dask-ml"):
             peer = Path(__file__).with_name("microbiome_peer.py")
             timed[library] = measure(sys.executable, peer, library, sweep, folds)

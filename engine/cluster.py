@@ -4,19 +4,23 @@ import logging
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
+from math import inf
 from typing import Any
 
 import dask.config
 from dask.system import CPU_COUNT
+from dask.utils import parse_bytes
 from distributed import Client, LocalCluster
+from distributed.system import MEMORY_LIMIT
 
 from ..storage.errors import InputError
 from . import forkserver
 from .keys import code_version
 
 LOOPBACK = "127.0.0.1"
+MIN_MEMORY = "500MB"  # a worker's libraries take most of this
 SETTINGS = {
     "distributed.worker.multiprocessing-method": forkserver.METHOD,
     "distributed.worker.daemon": False,  # users' estimators may start processes
@@ -26,7 +30,7 @@ SETTINGS = {
 
 
 @contextmanager
-def local_client(workers: int | None = None, memory_limit: str = "auto") -> Iterator[Client]:
+def local_client(workers: int | None = None, memory_limit: float | None = None) -> Iterator[Client]:
     """Start single-threaded worker processes, one a core by default, that listen on loopback."""
     forkserver.start()
     with dask.config.set(SETTINGS), _main_not_rerun(), warnings.catch_warnings():
@@ -34,7 +38,7 @@ def local_client(workers: int | None = None, memory_limit: str = "auto") -> Iter
         cluster = LocalCluster(
             n_workers=workers or CPU_COUNT,
             threads_per_worker=1,
-            memory_limit=memory_limit,
+            memory_limit=memory_limit or local_memory(workers),
             host=LOOPBACK,
             dashboard_address=f"{LOOPBACK}:8787",
             worker_dashboard_address=f"{LOOPBACK}:0",
@@ -42,6 +46,22 @@ def local_client(workers: int | None = None, memory_limit: str = "auto") -> Iter
         )
         with cluster, Client(cluster, set_as_default=False) as client:
             yield client
+
+
+def local_memory(workers: int | None, limit: str | None = None) -> int:
+    """Give the bytes for each local worker: `limit`, or else an equal share of the machine's."""
+    if limit is None:
+        return MEMORY_LIMIT // (workers or CPU_COUNT)
+    with suppress(ValueError):
+        if parse_bytes(limit) >= parse_bytes(MIN_MEMORY):
+            return parse_bytes(limit)
+    raise InputError(f"The memory limit {limit!r} should be a size of {MIN_MEMORY} or more.")
+
+
+def remote_memory(client: Client) -> float:
+    """Give the bytes of the smallest worker. With none yet, or no limit, assume enough."""
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    return min((worker["memory_limit"] or inf for worker in workers), default=inf)
 
 
 def remote_client(address: str) -> Client:

@@ -1,6 +1,7 @@
 """The random forest (Breiman 2001) that both ranks features and predicts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -18,31 +19,56 @@ class Forest:
     threshold: np.ndarray
     left_child: np.ndarray
     class_totals: np.ndarray
+    in_bag: np.ndarray  # (trees, training rows)
     importances: np.ndarray
 
     def predict(
         self, values: np.ndarray, n_trees: int | None = None, max_depth: int | None = None
     ) -> np.ndarray:
         """Give the probabilities of the first `n_trees` trees, each cut off at `max_depth`."""
+        roots = self.roots[:n_trees]
+        return self._vote(np.ascontiguousarray(values, np.float32), roots, max_depth) / len(roots)
+
+    def out_of_bag_errors(
+        self, values: np.ndarray, labels: np.ndarray, max_depth: int | None
+    ) -> np.ndarray:
+        """After each tree, the error on training rows by the trees that never saw them."""
+        values = np.ascontiguousarray(values, np.float32)
+        votes, errors = np.zeros((len(values), self.class_totals.shape[1])), []
+        for root, in_bag in zip(self.roots[:, None], self.in_bag, strict=True):
+            votes += self._vote(values, root, max_depth) * ~in_bag[:, None]
+            wrong = (votes.argmax(axis=1) != labels)[votes.any(axis=1)]
+            errors.append(wrong.sum() / max(len(wrong), 1))
+        return np.array(errors)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        return self.class_totals / self.class_totals.sum(axis=1, keepdims=True)
+
+    def _vote(self, values: np.ndarray, roots: np.ndarray, max_depth: int | None) -> np.ndarray:
         from .kernels.forest import vote
 
-        roots = self.roots[:n_trees]
-        shares = self.class_totals / self.class_totals.sum(axis=1, keepdims=True)
-        values = np.ascontiguousarray(values, np.float32)
-        nodes = self.feature, self.threshold, self.left_child, shares
-        return vote(values, roots, *nodes, max_depth or UNLIMITED) / len(roots)
+        nodes = self.feature, self.threshold, self.left_child, self._shares
+        return vote(values, roots, *nodes, max_depth or UNLIMITED)
 
 
 class SortedColumns:
     """Training data sorted once, for any number of forests on any of its columns."""
 
+    COPIES = 4
+
     def __init__(self, values: np.ndarray, labels: np.ndarray) -> None:
         by_column = np.ascontiguousarray(values.T, np.float32)
-        order = np.argsort(by_column, axis=1, kind="stable")
-        self.ordered = np.take_along_axis(by_column, order, axis=1)
-        self.ranks = np.empty(order.shape, np.uint32)
-        np.put_along_axis(self.ranks, order, np.arange(len(values), dtype=np.uint32), axis=1)
+        # Ties may land in any order: no split falls between them.
+        self.order = np.argsort(by_column, axis=1).astype(np.uint32)
+        self.ordered = np.sort(by_column, axis=1)
         self.labels = labels.astype(np.uint32)
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        ranks = np.empty_like(self.order)
+        np.put_along_axis(ranks, self.order, np.arange(len(self.labels), dtype=np.uint32), axis=1)
+        return ranks
 
     def grow(
         self,

@@ -1,24 +1,29 @@
-"""Column means and variances that skip missing values and combine over blocks."""
+"""Column statistics that skip missing values."""
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from .data import Data
+from .data import Data, Samples
 
 
 class Moments(NamedTuple):
+    """Means and variances that combine over blocks."""
+
     n: np.ndarray
     mean: np.ndarray
     squares: np.ndarray  # the sum of squared deviations
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Moments":
-        known = ~np.isnan(values)
-        n = known.sum(axis=0)
-        mean = np.sum(values, axis=0, where=known, dtype=float) / np.maximum(n, 1)
-        return cls(n, mean, np.sum((values - mean) ** 2, axis=0, where=known))
+        missing = np.isnan(values)
+        n = len(values) - missing.sum(axis=0)
+        deviations = values.astype(float)
+        deviations[missing] = 0
+        mean = deviations.sum(axis=0) / np.maximum(n, 1)
+        deviations -= mean
+        deviations[missing] = 0
+        return cls(n, mean, np.einsum("ij,ij->j", deviations, deviations))
 
     def merge(self, other: "Moments") -> "Moments":
         """The pairwise update of Chan, Golub and LeVeque (1979)."""
@@ -33,6 +38,34 @@ class Moments(NamedTuple):
         variance = self.squares / np.maximum(self.n, 1)
         return np.where(variance > (1e-12 * self.mean) ** 2, variance, 0)
 
+    @property
+    def divisor(self) -> np.ndarray:
+        """The standard deviation, or 1 for a constant feature."""
+        return np.sqrt(np.where(self.variance > 0, self.variance, 1))
 
-def column_moments(data: Data) -> Moments:
-    return reduce(Moments.merge, data.over_rows(lambda block: Moments.of(block.values)))
+
+def column_moments(data: Samples) -> Moments:
+    return data.reduce(lambda block: Moments.of(block.values), Moments.merge)
+
+
+def moments_by(data: Samples, role: str, levels: np.ndarray) -> Moments:
+    """Give moments of shape (levels, features), by the annotation `role`."""
+
+    def summarise(block: Data) -> Moments:
+        parts = [Moments.of(block.values[block.annotations[role] == level]) for level in levels]
+        return Moments(*map(np.array, zip(*parts, strict=True)))
+
+    return data.reduce(summarise, Moments.merge)
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    moments = Moments.of(values)
+    return (values - moments.mean) / moments.divisor
+
+
+def column_medians(values: np.ndarray) -> np.ndarray:
+    """Several times faster than `np.nanmedian`. A column with no value gives NaN."""
+    ordered = np.array(values.T, order="C")
+    ordered.sort(axis=1)  # NaN goes last
+    n, columns = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
+    return (ordered[columns, (n - 1) // 2] + ordered[columns, n // 2]) / 2

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ..storage.errors import InputError, unknown
 from .facts import Facts
@@ -16,6 +16,14 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Proportion = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+def listed(value: Any) -> Any:
+    """Take one value for a list of one."""
+    return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [str(n) for n in listed(names)])]
 
 
 def portion(amount: int | float, total: int) -> int:
@@ -34,6 +42,10 @@ class Part:
     # A cheap part shares the task that made its input.
     cheap: ClassVar[bool] = False
     accepts_missing: ClassVar[bool] = False
+    # Parameters whose single value is a list.
+    list_parameters: ClassVar[tuple[str, ...]] = ()
+    # How many float64 copies of its input it holds at once, roughly. With 0 it works in blocks.
+    copies: ClassVar[float] = 0
 
     @classmethod
     def build(cls, parameters: Mapping[str, Any], also_valid: tuple[str, ...] = ()) -> Self:
@@ -45,7 +57,11 @@ class Part:
         try:
             return _validator(cls).validate_python(parameters)
         except ValidationError as error:
+            if not error.errors()[0]["loc"]:  # the part's own check
+                raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
             parameter = error.errors()[0]["loc"][0]
+            if parameter not in parameters:
+                raise InputError(f"{cls.name} needs the key {parameter}.") from None
             rules = [e["msg"] for e in error.errors() if e["loc"][0] == parameter]
             rule = ", or ".join(dict.fromkeys(r.removeprefix("Input should be ") for r in rules))
             raise InputError(
@@ -64,6 +80,10 @@ class Part:
         """The parameters as a sweep file spells them."""
         return self.parameters()
 
+    @cached_property
+    def identity(self) -> str:
+        return self.signature()
+
     def path_signature(self) -> str:
         return self.signature(without=self.path_parameters)
 
@@ -71,12 +91,15 @@ class Part:
         kept = {name: value for name, value in self.parameters().items() if name not in without}
         return json.dumps([type(self).__name__, kept], sort_keys=True, default=repr)
 
+    def bytes_held(self, facts: Facts) -> float:
+        return self.copies * facts.n_samples * facts.n_features * 8
+
     def check(self, facts: Facts) -> Facts:
         """Refuse input that cannot work, and say what is known of the output."""
         if facts.missing and not self.accepts_missing:
             raise InputError(
                 f"{self.stage} cannot take missing values, and the matrix has {facts.missing}. "
-                "Fill them in, or remove those samples or features."
+                "Add the step impute before it, or remove those samples or features."
             )
         return facts
 

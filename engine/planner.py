@@ -1,43 +1,24 @@
-"""From a sweep to a graph whose nodes are keyed by what determines their results."""
+"""From trials to a graph whose nodes are keyed by what determines their results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from .keys import code_version, digest
 from .metrics import METRICS
-from .models import Model
-from .operations import Apply, Describe, Learn, Load, Operation, Predict, Tune
-from .parts import Part
-from .splits import Scheme, Split
-from .steps import Step
-from .study import Study
-
-
-@dataclass(frozen=True, eq=False)
-class Pipeline:
-    ablation: str
-    zero_scheme: str
-    steps: Sequence[Step]
-    models: Mapping[str, Sequence[Model]]  # by label; several candidates are tuned
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    study: Study
-    validation: str
-    scheme: Scheme
-    tune_by: str
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One outer split of one evaluation."""
-
-    evaluation: Evaluation
-    seed: int
-    split: Split
+from .models import Ensemble, Model
+from .operations.auto_keep import ChooseKeep, ReadSurvey, Survey
+from .operations.base import Operation
+from .operations.choosing import Criterion
+from .operations.matrices import Annotate, Apply, Describe, Gather, Learn, Load
+from .operations.predictions import Blend, Detail, Predict, Tune
+from .splits import Split
+from .steps import Select, Step
+from .streaming import is_streamed
+from .trials import Pipeline, Trial
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -61,94 +42,156 @@ class Plan:
     cells: list[Cell] = field(default_factory=list)
     unshared_fits: int = 0  # if every candidate of every cell fitted its own pipeline
 
+    def add(self, key: str, operation: Operation, *inputs: Node) -> Node:
+        return self.nodes.setdefault(key, Node(key, operation, inputs))
+
 
 class _Matrix(NamedTuple):
+    split: Split
     node: Node
     training_key: str  # covers the training side only: all that a step may learn from
+    streamed: bool
 
 
-def make_plan(
-    evaluations: Sequence[Evaluation], pipelines: Sequence[Pipeline], seeds: Sequence[int]
-) -> Plan:
-    builder = _Builder()
-    for evaluation in evaluations:
-        for seed in seeds:
-            for split in evaluation.scheme.outer(evaluation.study, seed):
-                builder.add_trial(Trial(evaluation, seed, split), pipelines)
-    return builder.plan
+def make_plan(trials: Iterable[Trial]) -> Plan:
+    plan = Plan()
+    for trial in trials:
+        planner = _TrialPlanner(plan, trial)
+        for pipeline in trial.pipelines:
+            planner.add_cells(pipeline)
+    return plan
 
 
-class _Builder:
-    def __init__(self) -> None:
-        self.plan = Plan()
-        self._signature = cache(Part.signature)
-        self._identity = cache(lambda study: digest(study.fingerprint, study.columns))
-        self._loaded = cache(self._load)
+class _TrialPlanner:
+    def __init__(self, plan: Plan, trial: Trial) -> None:
+        self.plan, self.trial = plan, trial
+        self.study, self.scheme = trial.evaluation.study, trial.evaluation.scheme
+        self.criterion = Criterion(
+            trial.evaluation.tune_by, self.study.positive, len(self.study.classes)
+        )
+        self.outer = self._load(trial.split)
+        self.inner = cache(
+            lambda: [self._load(s) for s in self.scheme.inner(self.study, trial.split, trial.seed)]
+        )
 
-    def add_trial(self, trial: Trial, pipelines: Sequence[Pipeline]) -> None:
-        study, scheme = trial.evaluation.study, trial.evaluation.scheme
-        inner_splits = cache(lambda: scheme.inner(study, trial.split, trial.seed))
-        for pipeline in pipelines:
-            outer = self._prepare(study, trial.split, pipeline.steps)
-            description = self._node(digest(outer.key, "features"), Describe(), outer)
-            inner: dict[Split, Node] = {}
-            if any(len(candidates) > 1 for candidates in pipeline.models.values()):
-                inner = {s: self._prepare(study, s, pipeline.steps) for s in inner_splits()}
-            for label, candidates in pipeline.models.items():
-                if len(candidates) == 1:
-                    prediction, fits = self._predict(outer, candidates[0], study), 1
-                else:
-                    prediction = self._tune(outer, inner, candidates, trial.evaluation)
-                    fits = len(candidates) * len(inner) + 1
-                self.plan.unshared_fits += fits * (len(pipeline.steps) + 1)
-                self.plan.cells.append(Cell(trial, pipeline, label, prediction, description))
+    def add_cells(self, pipeline: Pipeline) -> None:
+        chooses = any(map(_is_auto, pipeline.steps)) or any(map(_chooses, pipeline.models.values()))
+        outer, inner = self.outer, self.inner() if chooses else []
+        for step in pipeline.steps:
+            outer, inner = self._step(step, outer, inner)
+        description = self.plan.add(digest(outer.node.key, "features"), Describe(), outer.node)
+        outer, *inner = map(self._gathered, [outer, *inner])
+        for label, candidates in pipeline.models.items():
+            used = inner if _chooses(candidates) else []
+            if ensembles := [model for model in candidates if isinstance(model, Ensemble)]:
+                prediction = self._blend(ensembles, outer, used)
+            elif used:
+                prediction = self._tune(candidates, outer, used)
+            else:
+                prediction = self._predict(candidates[0], outer, "curves")
+            parts = len(pipeline.steps) + (len(ensembles[0].models) if ensembles else 1)
+            self.plan.unshared_fits += (len(candidates) * len(used) + 1) * parts
+            self.plan.cells.append(Cell(self.trial, pipeline, label, prediction, description))
 
-    def _node(self, key: str, operation: Operation, *inputs: Node) -> Node:
-        return self.plan.nodes.setdefault(key, Node(key, operation, inputs))
-
-    def _load(self, study: Study, split: Split) -> _Matrix:
+    def _load(self, split: Split) -> _Matrix:
+        study = self.study
         annotations = {"label": study.labels[split.train], "group": study.groups[split.train]}
-        train, test = study.rows[split.train], study.rows[split.test]
+        train, test = (study.stored.take(rows).key() for rows in (split.train, split.test))
         training_key = digest(
-            code_version(),
-            self._identity(study),
-            study.classes,
-            split.seed,
-            train,
-            *annotations.values(),
+            code_version(), study.classes, split.seed, train, *annotations.values()
         )
-        load = Load(
-            study.store, train, test, study.columns, study.features, annotations, split.seed
+        stored = study.stored.take(np.concatenate([split.train, split.test]))
+        node = self.plan.add(digest(training_key, test), Load(stored, annotations, split.seed))
+        return _Matrix(
+            split, node, training_key, is_streamed(len(stored.rows), len(study.features))
         )
-        return _Matrix(self._node(digest(training_key, test), load), training_key)
 
-    def _prepare(self, study: Study, split: Split, steps: Sequence[Step]) -> Node:
-        matrix, training_key = self._loaded(study, split)
-        for step in steps:
-            training_key = digest(training_key, self._signature(step))
-            state = self._node(training_key, Learn(step), matrix)
-            matrix = self._node(digest(matrix.key, state.key), Apply(step), matrix, state)
-        return matrix
+    def _step(
+        self, step: Step, outer: _Matrix, inner: list[_Matrix]
+    ) -> tuple[_Matrix, list[_Matrix]]:
+        if step.test_only:
+            fitted = self._fitted(step, self._ready_for(step, outer))
+            # Training rows are unchanged, so later steps share their states with unaligned cells.
+            return fitted._replace(training_key=outer.training_key), inner
+        outer, *inner = (self._ready_for(step, matrix) for matrix in [outer, *inner])
+        if isinstance(step, Select) and _is_auto(step):
+            return self._auto_keep(step, outer, inner)
+        return self._fitted(step, outer), [self._fitted(step, matrix) for matrix in inner]
 
-    def _predict(self, matrix: Node, model: Model, study: Study, calibrated: bool = True) -> Node:
-        calibrated = calibrated or not model.calibrates
-        key = digest(matrix.key, self._signature(model), calibrated)
-        return self._node(key, Predict(model, len(study.classes), calibrated), matrix)
+    def _ready_for(self, step: Step, matrix: _Matrix) -> _Matrix:
+        if step.copies or _is_auto(step):
+            matrix = self._gathered(matrix)
+        if not step.reads:
+            return matrix
+        train, test = (
+            {role: self.study.annotations[role][rows] for role in step.reads}
+            for rows in (matrix.split.train, matrix.split.test)
+        )
+        training_key = digest(matrix.training_key, *train, *train.values())
+        key = digest(matrix.node.key, training_key, *test.values())
+        node = self.plan.add(key, Annotate(train, test), matrix.node)
+        return matrix._replace(node=node, training_key=training_key)
 
-    def _tune(
-        self,
-        outer: Node,
-        inner: Mapping[Split, Node],
-        candidates: Sequence[Model],
-        evaluation: Evaluation,
-    ) -> Node:
-        study, metric = evaluation.study, evaluation.tune_by
-        trials = [
-            self._predict(matrix, candidate, study, METRICS[metric].reads_probabilities)
-            for candidate in candidates
-            for matrix in inner.values()
+    def _gathered(self, matrix: _Matrix) -> _Matrix:
+        if not matrix.streamed:
+            return matrix
+        node = self.plan.add(digest(matrix.node.key, "whole"), Gather(), matrix.node)
+        training_key = digest(matrix.training_key, "whole")
+        return _Matrix(matrix.split, node, training_key, streamed=False)
+
+    def _fitted(self, step: Step, matrix: _Matrix, *choice: Node) -> _Matrix:
+        key = digest(matrix.training_key, step.identity, *(node.key for node in choice))
+        return self._applied(step, matrix, self.plan.add(key, Learn(step), matrix.node, *choice))
+
+    def _applied(self, step: Step, matrix: _Matrix, state: Node) -> _Matrix:
+        node = self.plan.add(digest(matrix.node.key, state.key), Apply(step), matrix.node, state)
+        return matrix._replace(node=node, training_key=state.key)
+
+    def _auto_keep(
+        self, step: Select, outer: _Matrix, inner: list[_Matrix]
+    ) -> tuple[_Matrix, list[_Matrix]]:
+        surveys = []
+        for matrix, truth in zip(inner, self._truths(inner), strict=True):
+            key = digest(matrix.node.key, step.identity, self.criterion, truth)
+            surveys.append(self.plan.add(key, Survey(step, truth, self.criterion), matrix.node))
+        key = digest("keep", *(survey.key for survey in surveys))
+        choice = self.plan.add(key, ChooseKeep(self.criterion), *surveys)
+        states = [self.plan.add(digest(s.key, key), ReadSurvey(), s, choice) for s in surveys]
+        selected = [self._applied(step, *pair) for pair in zip(inner, states, strict=True)]
+        return self._fitted(step, outer, choice), selected
+
+    def _predict(self, model: Model, matrix: _Matrix, detail: Detail) -> Node:
+        detail = "probabilities" if detail == "classes" and not model.calibrates else detail
+        predict = Predict(model, self.criterion.n_classes, detail)
+        return self.plan.add(digest(matrix.node.key, model.identity, detail), predict, matrix.node)
+
+    def _tune(self, candidates: Sequence[Model], outer: _Matrix, inner: list[_Matrix]) -> Node:
+        detail = (
+            "probabilities" if METRICS[self.criterion.metric].reads_probabilities else "classes"
+        )
+        tries = [self._predict(model, matrix, detail) for model in candidates for matrix in inner]
+        key = digest(outer.node.key, self.criterion, *(node.key for node in tries))
+        tune = Tune(candidates, self._truths(inner), self.criterion)
+        return self.plan.add(key, tune, outer.node, *tries)
+
+    def _blend(self, candidates: list[Ensemble], outer: _Matrix, inner: list[_Matrix]) -> Node:
+        fits = [
+            self._predict(member, matrix, "curves" if matrix is outer else "probabilities")
+            for ensemble in candidates
+            for member in ensemble.models
+            for matrix in [outer, *inner]
         ]
-        truths = [study.labels[split.test] for split in inner]
-        key = digest(outer.key, metric, study.positive, *(trial.key for trial in trials))
-        tune = Tune(candidates, len(study.classes), truths, metric, study.positive)
-        return self._node(key, tune, outer, *trials)
+        identities = [ensemble.identity for ensemble in candidates]
+        key = digest(identities, self.criterion, *(node.key for node in fits))
+        return self.plan.add(key, Blend(candidates, self._truths(inner), self.criterion), *fits)
+
+    def _truths(self, inner: list[_Matrix]) -> list[np.ndarray]:
+        return [self.study.labels[matrix.split.test] for matrix in inner]
+
+
+def _is_auto(step: Step) -> bool:
+    return isinstance(step, Select) and step.keep == "auto"
+
+
+def _chooses(candidates: Sequence[Model]) -> bool:
+    return len(candidates) > 1 or (isinstance(candidates[0], Ensemble) and candidates[0].learns)

@@ -7,10 +7,15 @@ try:
     import numpy as np
 
     from . import executor  # noqa: F401
-    from .forest import SortedColumns
+    from .data import Data
+    from .models import GBM, RandomForest
+    from .steps.selection.mutual_info import mutual_information
 
     # Load the compiled kernels, or on first use compile them once instead of in each worker.
-    SortedColumns(np.eye(2), np.arange(2)).grow(1, seed=0).predict(np.eye(2))
+    _data = Data(np.eye(4), np.array([*"abcd"]), {"label": np.arange(4) % 2})
+    RandomForest.fit([RandomForest(1)], _data, 0).predict(_data.values)
+    GBM.fit([GBM(1)], _data, 0).predict(_data.values)
+    mutual_information(_data, 0)
 finally:
     gc.freeze()  # collections in a worker then leave the shared pages alone
     gc.enable()

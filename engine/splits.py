@@ -1,7 +1,7 @@
 """Validation schemes. Every split keeps each group whole and the classes in proportion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -22,6 +22,7 @@ class Split:
     train: np.ndarray  # positions in the study
     test: np.ndarray
     seed: int
+    dropped: int = 0  # training samples whose group is held out
 
     @classmethod
     def of(
@@ -57,12 +58,16 @@ def stratified_parts(
 class Scheme(Part):
     inner_folds: Folds = 5
 
+    def combinations(self, datasets: list[str]) -> list[tuple[str, ...]]:
+        """Say which datasets make up each study."""
+        return [(name,) for name in datasets]
+
     def outer(self, study: Study, seed: int) -> list[Split]:
         raise NotImplementedError
 
     def inner(self, study: Study, outer: Split, seed: int) -> list[Split]:
         """Split an outer split's training rows, for whatever has to be chosen."""
-        _require_groups(study, outer.train, self.inner_folds, 2, "inner_folds")
+        _require_groups(study, outer.train, self.inner_folds, 1, "inner_folds")
         return _kfold(study, outer.train, self.inner_folds, seed)
 
 
@@ -102,15 +107,15 @@ class LeaveCohortOut(Scheme):
     name = "cohort"
 
     def outer(self, study: Study, seed: int) -> list[Split]:
-        if study.cohorts is None:
+        if not study.cohorts.any():
             raise InputError("cohort validation needs a cohort column. Name one with cohort:.")
         rows = np.arange(len(study.samples))
         names = sorted(set(study.cohorts) - {""})
         if len(names) < 2:
             raise InputError(f"cohort validation needs two cohorts, not {examples(names) or 0}.")
-        splits = [_hold_out(name, study, rows, study.cohorts == name, seed) for name in names]
+        splits = [hold_out(name, study, rows, study.cohorts == name, seed) for name in names]
         for split in splits:
-            if not _can_train(study, split):
+            if not can_train(study, split):
                 raise InputError(
                     f"without cohort {split.name!r} and the groups in it, fewer than two classes "
                     "are left to train on. Choose another cohort column."
@@ -118,42 +123,37 @@ class LeaveCohortOut(Scheme):
         return splits
 
     def inner(self, study: Study, outer: Split, seed: int) -> list[Split]:
-        assert study.cohorts is not None
         cohorts = study.cohorts[outer.train]
         n_cohorts = len(set(cohorts) - {""})
         if n_cohorts >= MIN_INNER_COHORTS:
             n_parts = min(self.inner_folds, n_cohorts)
             same_class = np.zeros(len(cohorts), int)
             part = stratified_parts(same_class, cohorts, [1 / n_parts] * n_parts, outer.seed)
-            splits = [_hold_out(i, study, outer.train, part == i, seed) for i in range(n_parts)]
+            splits = [hold_out(i, study, outer.train, part == i, seed) for i in range(n_parts)]
             mixed = any(len(set(study.labels[split.test])) > 1 for split in splits)
-            if mixed and all(_can_train(study, split) for split in splits):
+            if mixed and all(can_train(study, split) for split in splits):
                 return splits
         return super().inner(study, outer, seed)
-
-
-SCHEMES: dict[str, type[Scheme]] = {s.name: s for s in (KFold, Holdout, LeaveCohortOut)}
 
 
 def _kfold(study: Study, rows: np.ndarray, folds: int, seed: int) -> list[Split]:
     shuffle = derive_seed(seed, study.samples[rows])
     part = stratified_parts(study.labels[rows], study.groups[rows], [1 / folds] * folds, shuffle)
     splits = [Split.of(i, study, rows[part != i], rows[part == i], seed) for i in range(folds)]
-    if not all(_can_train(study, split) for split in splits):
+    if not all(can_train(study, split) for split in splits):
         raise InputError(f"too few groups hold each class for {folds} folds. Use fewer folds.")
     return splits
 
 
-def _hold_out(
-    name: str | int, study: Study, rows: np.ndarray, held: np.ndarray, seed: int
-) -> Split:
+def hold_out(name: str | int, study: Study, rows: np.ndarray, held: np.ndarray, seed: int) -> Split:
     """A group with a held-out sample gives none of its other samples to training."""
     held_groups = set(study.groups[rows[held]])
     train = rows[[group not in held_groups for group in study.groups[rows]]]
-    return Split.of(name, study, train, rows[held], seed)
+    split = Split.of(name, study, train, rows[held], seed)
+    return replace(split, dropped=int((~held).sum()) - len(train))
 
 
-def _can_train(study: Study, split: Split) -> bool:
+def can_train(study: Study, split: Split) -> bool:
     return len(split.test) > 0 and len(set(study.labels[split.train])) > 1
 
 
@@ -164,8 +164,7 @@ def _require_groups(study: Study, rows: np.ndarray, folds: int, per_class: int, 
     if (n_groups := len(set(study.groups[rows]))) < folds:
         raise InputError(f"there are only {count(n_groups, unit)}{where}, {needs}. Lower {key}.")
     for label, n_groups in _groups_per_class(study, rows):
-        # A class that a held-out cohort takes almost whole cannot be helped by the user.
-        if n_groups < per_class and not (where and study.cohorts is not None):
+        if n_groups < per_class:
             raise InputError(
                 f"class {study.classes[label]!r} has {count(n_groups, unit)}{where}, {needs}. "
                 "Lower folds, merge the class with label_map, or leave it out with where."

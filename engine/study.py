@@ -1,12 +1,11 @@
-"""A dataset as a sweep uses it: the chosen samples, with their classes and groups."""
+"""Datasets as a sweep uses them: the chosen samples, with their classes and groups."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from .facts import Facts
-from .scale import Scale
+from .sources import Selection
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,16 +13,17 @@ class Study:
     """Samples are in order of id and features in order of name, so file order is irrelevant."""
 
     name: str
-    store: Path
-    fingerprint: str
-    rows: np.ndarray  # of the store, one for each sample
-    columns: np.ndarray  # of the store, one for each feature
+    stored: Selection
     samples: np.ndarray
-    features: np.ndarray
     classes: list[str]
     labels: np.ndarray  # positions in `classes`
     positive: int | None
     groups: np.ndarray  # names; a sample outside any group has one of its own
-    cohorts: np.ndarray | None  # names; empty where unknown
-    scale: Scale
+    cohorts: np.ndarray  # names; empty where there is none
+    # Text that steps may ask for: "dataset", "scale", "batch", and "column:NAME" for covariates.
+    annotations: dict[str, np.ndarray]
     facts: Facts
+
+    @property
+    def features(self) -> np.ndarray:
+        return self.stored.features

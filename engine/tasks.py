@@ -12,7 +12,7 @@ from dask.sizeof import sizeof
 from threadpoolctl import ThreadpoolController
 
 from ..storage.results import Result
-from .operations import Operation
+from .operations.base import Operation
 from .planner import Node, Plan
 
 
@@ -101,19 +101,19 @@ def run_task(
         causes |= earlier.failed
     outcome = Outcome()
     readers = Counter(key for call in calls for key in call.inputs)
-    with _thread_pools().limit(limits=1):
-        for call in calls:
-            if cause := next((causes[key] for key in call.inputs if key in causes), None):
-                answers, failed = {}, dict.fromkeys(call.operations, cause)
-            else:
-                answers, failed = _attempt(call.operations, [values[key] for key in call.inputs])
-            values |= answers
-            causes |= failed
-            outcome.failed.update(failed)
-            outcome.saved |= answers if call.first.saved else {}
-            outcome.passed_on |= {key: answers[key] for key in passes_on & answers.keys()}
-            readers.subtract(call.inputs)
-            values = {key: value for key, value in values.items() if readers[key]}
+    _thread_pools().limit(limits=1)
+    for call in calls:
+        if cause := next((causes[key] for key in call.inputs if key in causes), None):
+            answers, failed = {}, dict.fromkeys(call.operations, cause)
+        else:
+            answers, failed = _attempt(call.operations, [values[key] for key in call.inputs])
+        values |= answers
+        causes |= failed
+        outcome.failed.update(failed)
+        outcome.saved |= answers if call.first.saved else {}
+        outcome.passed_on |= {key: answers[key] for key in passes_on & answers.keys()}
+        readers.subtract(call.inputs)
+        values = {key: value for key, value in values.items() if readers[key]}
     return outcome
 
 

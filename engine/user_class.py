@@ -18,6 +18,7 @@ from .parts import Part
 @dataclass(eq=False)
 class UserClass(Part):
     required_method: ClassVar[str]
+    copies = 3
 
     class_path: str
     arguments: dict[str, Any]
@@ -44,7 +45,7 @@ class UserClass(Part):
         return self.arguments
 
     def check(self, facts: Facts) -> Facts:
-        return Facts()  # nothing is known of what it takes or gives
+        return facts.transformed(missing="", complete=False, scales=facts.scales)
 
     def estimator(self, seed: int) -> Any:
         estimator = _import_class(self.class_path)(**deepcopy(self.arguments))

@@ -48,6 +48,7 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
+memory_option = click.option("--memory-limit", metavar="SIZE", help="For each worker, such as 4GB.")
 samples_in_option = click.option(
     "--samples-in",
     type=click.Choice(["rows", "columns"], case_sensitive=False),
@@ -57,7 +58,7 @@ samples_in_option = click.option(
 
 def dataset_options(command: Command) -> Command:
     options = [
-        click.option("--preset", help="A published pipeline: microaibiome."),
+        click.option("--preset", help="A published pipeline: microaibiome, xgb-bif or micro-ai."),
         click.option("--matrix", metavar="PATH", help="A CSV or TSV file, or a .zarr store."),
         click.option("--samples", metavar="PATH", multiple=True, help="The sample table."),
         click.option("--label", metavar="COLUMN", help="The classes to predict."),
@@ -146,12 +147,15 @@ def init(preset: str, **options: Any) -> None:
 @main.command()
 @click.argument("sweep", type=PATH)
 @click.option("-o", "--out", type=PATH, help="A run folder, to see what is already done.")
-def plan(sweep: Path, out: Path | None) -> None:
+@memory_option
+def plan(sweep: Path, out: Path | None, memory_limit: str | None) -> None:
     """Check a sweep and count its work, without running it."""
+    from ..engine.cluster import local_memory
     from .preparation import prepare
     from .terminal import show_plan
 
     job = prepare(sweep, out or Path())
+    job.require_memory(local_memory(None, memory_limit))
     click.echo("\n".join(job.notes), err=True)
     show_plan(job, resuming=out is not None)
 
@@ -161,7 +165,7 @@ def plan(sweep: Path, out: Path | None) -> None:
 @dataset_options
 @click.option("-o", "--out", type=PATH, required=True, help="The run folder to create or resume.")
 @click.option("--workers", type=click.IntRange(1), help="Worker processes. [default: one a core]")
-@click.option("--memory-limit", metavar="SIZE", help="For each worker, such as 4GB.")
+@memory_option
 @click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers.")
 @click.option("--recompute", is_flag=True, help="Replace a run made from other data or code.")
 def run(sweep: Path | None, preset: str, out: Path, **options: Any) -> None:

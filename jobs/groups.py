@@ -29,7 +29,7 @@ def read_groups(
     if _repeats(names):
         found = " (found by itself; `group: none` turns this off)" if spec.group is None else ""
         notes.append(f"Grouped by {source} into {count(len(set(groups)), 'group')}{found}.")
-    elif source:
+    elif source and spec.group is not None:
         notes.append(f"The group column {source} never repeats, so it keeps nothing together.")
     return np.array(groups, object)
 
@@ -40,12 +40,11 @@ def _repeats(names: np.ndarray) -> bool:
 
 
 def _detect(table: SampleTable, rows: np.ndarray) -> tuple[str, np.ndarray]:
-    for column in table.annotations:
-        if PERSON.fullmatch(column) and _repeats(names := table.column(column)[rows]):
-            return column, names
+    """Prefer ids that repeat. Others still matter: they may recur in another dataset."""
+    found = [(c, table.column(c)[rows]) for c in table.annotations if PERSON.fullmatch(c)]
     matches = (TCGA_PATIENT.match(name) for name in table.ids[rows])
-    patients = np.array([match[0].upper() if match else "" for match in matches], object)
-    return ("TCGA patient", patients) if _repeats(patients) else ("", np.full(len(rows), ""))
+    found.append(("TCGA patient", np.array([m[0].upper() if m else "" for m in matches], object)))
+    return max(found, key=lambda candidate: _repeats(candidate[1]))
 
 
 def _by_pattern(group: GroupPattern, table: SampleTable, rows: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ def read_labels(spec: DatasetSpec, table: SampleTable, notes: list[str]) -> np.n
 
 def positive_class(spec: DatasetSpec, classes: list[str], labels: np.ndarray) -> int | None:
     if len(classes) != 2:
-        if spec.positive is not None:
+        if spec.positive is not None and len(classes) > 2:
             raise InputError(f"positive is for two classes, and there are {len(classes)}.")
         return None
     if spec.positive is not None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from ..engine.models import MODELS, Model
 from ..engine.models.user_model import UserModel
-from ..engine.planner import Pipeline
 from ..engine.steps import SELECT_METHODS, STEPS, Select, Step, Zeros
 from ..engine.steps.user_step import UserStep
+from ..engine.trials import Pipeline
 from ..storage.errors import InputError, unknown, within
 from .schema import Ablation, Parameters, StepEntry
 from .sweep_file import SweepFile
@@ -154,11 +154,19 @@ def _candidates(label: str, parameters: Parameters) -> list[Model]:
         model = MODELS[kind]
     else:
         raise InputError(unknown("model", kind, MODELS) + " For a label of your own, add type:.")
-    grid = {name: v if isinstance(v, list) else [v] for name, v in sorted(parameters.items())}
+    grid = {
+        name: _tuned(v, name in model.list_parameters) for name, v in sorted(parameters.items())
+    }
     for name in (name for name, values in grid.items() if not values):
         raise InputError(f"{name} is an empty list. Give it at least one value.")
     built = (model.build(values, also_valid=("type", "class")) for values in _combinations(grid))
     return list({candidate.signature(): candidate for candidate in built}.values())
+
+
+def _tuned(value: Any, is_list: bool) -> list[Any]:
+    """A list is the values to tune. Where each value is itself a list, only a list of lists is."""
+    is_grid = isinstance(value, list) and (not is_list or all(isinstance(v, list) for v in value))
+    return value if is_grid else [value]
 
 
 def _combinations(grid: dict[str, list[Any]]) -> Iterator[Parameters]:

@@ -3,7 +3,9 @@
 from importlib.metadata import version
 from typing import Any
 
+from ..engine.external import AcrossDatasets
 from ..engine.keys import code_version, library_versions
+from ..engine.models import Ensemble
 from ..engine.user_class import UserClass
 from .preparation import Job
 
@@ -12,14 +14,15 @@ def manifest_of(job: Job) -> dict[str, Any]:
     parts = [
         part for p in job.pipelines for parts in (p.steps, *p.models.values()) for part in parts
     ]
+    parts += [member for p in parts if isinstance(p, Ensemble) for member in p.models]
     return {
         "sweep": job.file.sweep.model_dump(exclude_unset=True),
         "sweep_folder": job.file.folder.resolve(),
         "datasets": {
             name: {
-                "fingerprint": loaded.study.fingerprint,
+                "fingerprint": loaded.study.stored.sources[0].fingerprint,
                 "columns": loaded.column_fingerprints,
-                "scale": loaded.study.scale,
+                "scale": loaded.study.annotations["scale"][0],
             }
             for name, loaded in job.studies.items()
         },
@@ -57,10 +60,10 @@ def _differing(old: dict[str, str], new: dict[str, str]) -> list[str]:
 def cell_index(job: Job) -> dict[str, Any]:
     """List the samples, the outer splits, and for each cell the keys of its results."""
     trials = {t: i for i, t in enumerate(dict.fromkeys(cell.trial for cell in job.plan.cells))}
-    studies = dict.fromkeys(trial.evaluation.study for trial in trials)
+    studies = {s: i for i, s in enumerate(dict.fromkeys(t.evaluation.study for t in trials))}
     return {
-        "datasets": {
-            study.name: {
+        "studies": [
+            {
                 "samples": study.samples.tolist(),
                 "classes": study.classes,
                 "labels": study.labels.tolist(),
@@ -68,9 +71,11 @@ def cell_index(job: Job) -> dict[str, Any]:
                 "groups": study.groups.tolist(),
             }
             for study in studies
-        },
+        ],
         "splits": [
             {
+                "study": studies[trial.evaluation.study],
+                "external": isinstance(trial.evaluation.scheme, AcrossDatasets),
                 "dataset": trial.evaluation.study.name,
                 "validation": trial.evaluation.validation,
                 "tune_by": trial.evaluation.tune_by,

@@ -3,15 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from pathlib import Path
 
-from dask.system import CPU_COUNT
-from dask.utils import parse_bytes
 from distributed import Client
 
 from ..engine import forkserver
-from ..engine.cluster import local_client, remote_client, require_same_code
+from ..engine.cluster import (
+    local_client,
+    local_memory,
+    remote_client,
+    remote_memory,
+    require_same_code,
+)
 from ..engine.executor import execute
 from ..engine.tasks import count_fits, pack
 from ..storage.errors import InputError
@@ -20,8 +25,6 @@ from .progress import Progress
 from .records import cell_index, manifest_of, what_changed
 from .runs import Run
 from .sweep_file import SweepSource
-
-MIN_MEMORY = "500MB"  # a worker's libraries take most of this
 
 
 def run(
@@ -41,28 +44,31 @@ def run(
     `recompute` allows replacing a run made from other data or code. Notes and progress go to
     standard error unless `quiet`. Raises `InputError` on bad input, before anything is written.
     """
-    _check_resources(client or scheduler, workers, memory_limit)
-    if not (client or scheduler):
-        forkserver.start()
-
-    def connect(n_tasks: int) -> AbstractContextManager[Client]:
-        if client or scheduler:
-            return nullcontext(client) if client else remote_client(str(scheduler))
-        return local_client(workers or min(CPU_COUNT, n_tasks), memory_limit or "auto")
-
-    job, progress = prepare(sweep, Path(out)), Progress(quiet)
-    _check_replaceable(job, recompute)  # before the lock, which would create the folder
-    progress.say(*job.notes)
-    with job.folder.locked():
-        fits = _compute(job, connect, recompute, progress)
-        finished = Run(job.folder, fits)
-        finished.write_tables()
+    if (client or scheduler) and (workers or memory_limit):
+        raise InputError("--workers and --memory-limit are for local workers, not a scheduler's.")
+    with ExitStack() as connection:
+        if scheduler and not client:
+            client = connection.enter_context(remote_client(scheduler))
+        if not client:
+            forkserver.start()
+        worker_bytes = remote_memory(client) if client else local_memory(workers, memory_limit)
+        job, progress = prepare(sweep, Path(out)), Progress(quiet)
+        job.require_memory(worker_bytes)
+        _check_replaceable(job, recompute)  # before the lock, which would create the folder
+        progress.say(*job.notes)
+        connect = (
+            partial(nullcontext, client) if client else partial(local_client, workers, worker_bytes)
+        )
+        with job.folder.locked():
+            fits = _compute(job, connect, recompute, progress)
+            finished = Run(job.folder, fits)
+            finished.write_tables()
     return finished
 
 
 def _compute(
     job: Job,
-    connect: Callable[[int], AbstractContextManager[Client]],
+    connect: Callable[[], AbstractContextManager[Client]],
     recompute: bool,
     progress: Progress,
 ) -> Counter[str]:
@@ -72,7 +78,7 @@ def _compute(
         _begin(job, recompute)
         progress.say("Every cell is already done.")
     else:
-        with connect(len(tasks)) as client:
+        with connect() as client:
             require_same_code(client)
             _begin(job, recompute)
             progress.say(f"Dashboard: {client.dashboard_link}")
@@ -88,10 +94,9 @@ def _begin(job: Job, recompute: bool) -> None:
     folder.write_manifest(manifest_of(job))
     folder.write("cells", cell_index(job))
     folder.write("failures", {})
-    stores = {loaded.study.store: loaded.dataset for loaded in job.studies.values()}
     if stale:
-        folder.keep_only(job.plan.nodes, stores)
-    for store, dataset in stores.items():
+        folder.keep_only(job.plan.nodes, job.matrices)
+    for store, dataset in job.matrices.items():
         folder.ensure_store(store, dataset)
 
 
@@ -105,16 +110,3 @@ def _check_replaceable(job: Job, recompute: bool) -> bool:
             "--recompute to replace that run, or choose another folder to keep it."
         )
     return bool(changed)
-
-
-def _check_resources(cluster: object, workers: int | None, memory_limit: str | None) -> None:
-    if cluster and (workers or memory_limit):
-        raise InputError("--workers and --memory-limit are for local workers, not a scheduler's.")
-    try:
-        too_small = memory_limit is not None and parse_bytes(memory_limit) < parse_bytes(MIN_MEMORY)
-    except ValueError:
-        too_small = True
-    if too_small:
-        raise InputError(
-            f"The memory limit {memory_limit!r} should be a size of {MIN_MEMORY} or more."
-        )

@@ -12,8 +12,9 @@ from ..storage.errors import InputError
 from ..storage.run_folder import RunFolder
 from ..storage.table_files import write_table
 from .saved_cells import read_cells
-from .tables.comparisons import comparison_table
+from .tables.comparisons import comparison_table, datasets_table
 from .tables.details import features_table, per_class_table, predictions_table
+from .tables.diagnostics import attention_table, curves_table, steps_table, weights_table
 from .tables.scores import scores_table, summary_table
 
 TABLES = (
@@ -22,8 +23,13 @@ TABLES = (
     "models",
     "ablations",
     "zero_schemes",
+    "datasets",
     "per_class",
     "features",
+    "steps",
+    "attention",
+    "ensemble_weights",
+    "learning_curves",
     "predictions",
 )
 
@@ -55,9 +61,29 @@ class Run:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        splits = (cell.split for cell in self._cells)
-        tune_by = {(split["dataset"], split["validation"]): split["tune_by"] for split in splits}
-        return summary_table(self.scores, tune_by)
+        splits = {(c.key["dataset"], c.key["validation"]): c.split for c in self._cells}
+        return summary_table(self.scores, splits)
+
+    @cached_property
+    def datasets(self) -> pd.DataFrame:
+        external = pd.Series([cell.split["external"] for cell in self._cells])
+        return datasets_table(self.summary, self.scores, external)
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        return steps_table(self._cells)
+
+    @cached_property
+    def attention(self) -> pd.DataFrame:
+        return attention_table(self._cells)
+
+    @cached_property
+    def ensemble_weights(self) -> pd.DataFrame:
+        return weights_table(self._cells)
+
+    @cached_property
+    def learning_curves(self) -> pd.DataFrame:
+        return curves_table(self._cells)
 
     @cached_property
     def models(self) -> pd.DataFrame:

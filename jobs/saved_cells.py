@@ -11,14 +11,15 @@ from ..storage.results import Result
 from ..storage.run_folder import RunFolder
 
 SCOPE = ["dataset", "validation"]  # scores are comparable only within one of these
-CONFIGURATION = [*SCOPE, "ablation", "zero_scheme", "model"]
+PIPELINE = [*SCOPE, "ablation", "zero_scheme"]
+CONFIGURATION = [*PIPELINE, "model"]
 KEY = [*CONFIGURATION, "seed", "fold"]
 
 
 @dataclass(frozen=True)
 class SavedCell:
     key: dict[str, Any]
-    dataset: dict[str, Any]
+    study: dict[str, Any]
     split: dict[str, Any]
     result: Result | None
     description: Result | None
@@ -31,15 +32,15 @@ class SavedCell:
     @cached_property
     def predictions(self) -> Predictions:
         assert self.result is not None
-        truth = self.dataset["labels"][self.split["test"]]
-        return Predictions(truth, self.result["probabilities"], self.dataset["positive"])
+        truth = self.study["labels"][self.split["test"]]
+        return Predictions(truth, self.result["probabilities"], self.study["positive"])
 
 
 def read_cells(folder: RunFolder) -> list[SavedCell]:
     index, failures = folder.read("cells"), folder.read("failures")
-    for dataset in index["datasets"].values():
-        dataset["labels"] = np.array(dataset["labels"])
-        dataset |= {name: np.array(dataset[name], object) for name in ("samples", "classes")}
+    for study in index["studies"]:
+        study["labels"] = np.array(study["labels"])
+        study |= {name: np.array(study[name], object) for name in ("samples", "classes")}
 
     saved = cache(folder.results.get)
     cells = []
@@ -48,5 +49,15 @@ def read_cells(folder: RunFolder) -> list[SavedCell]:
         key = {name: cell[name] if name in cell else split[name] for name in KEY}
         results = saved(cell["prediction"]), saved(cell["description"])
         error = failures.get(cell["prediction"], "")
-        cells.append(SavedCell(key, index["datasets"][split["dataset"]], split, *results, error))
+        cells.append(SavedCell(key, index["studies"][split["study"]], split, *results, error))
     return cells
+
+
+def descriptions(cells: list[SavedCell]) -> dict[tuple[str, ...], list[Result]]:
+    """For each pipeline, what each of its folds recorded. Its models all share that."""
+    by_pipeline: dict[tuple[str, ...], dict[tuple[Any, Any], Result]] = {}
+    for cell in cells:
+        if cell.description:
+            folds = by_pipeline.setdefault(tuple(cell.key[name] for name in PIPELINE), {})
+            folds[cell.key["seed"], cell.key["fold"]] = cell.description
+    return {pipeline: list(folds.values()) for pipeline, folds in by_pipeline.items()}

@@ -6,13 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from ..engine.parts import Positive
+from ..engine.parts import Positive, listed
 from ..engine.scale import Scale
 from ..storage.errors import InputError, unknown
-
-
-def _listed(value: Any) -> Any:
-    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 def _as_text(value: Any) -> Any:
@@ -22,15 +18,15 @@ def _as_text(value: Any) -> Any:
 
 def _by_name(value: Any) -> Any:
     """Take `[svm, knn]` and `svm:` for `{svm: {}, knn: {}}`."""
-    if isinstance(value, str | list) and all(isinstance(name, str) for name in _listed(value)):
-        return {name: {} for name in _listed(value)}
+    if isinstance(value, str | list) and all(isinstance(name, str) for name in listed(value)):
+        return {name: {} for name in listed(value)}
     if isinstance(value, dict):
         return {name: {} if entry is None else entry for name, entry in value.items()}
     return value
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-OneOrMore = BeforeValidator(_listed)
+OneOrMore = BeforeValidator(listed)
 Texts = Annotated[list[Text], OneOrMore]
 Parameters = dict[str, Any]
 StepEntry = str | Parameters

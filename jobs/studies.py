@@ -1,13 +1,12 @@
 """Turn a sweep's dataset entry into a study, or say why it cannot be one."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
 
-from ..engine.facts import gather_facts
 from ..engine.keys import digest
+from ..engine.sources import Selection, Source
 from ..engine.study import Study
 from ..storage.dataset import annotations_of, names_of, row_blocks
 from ..storage.errors import InputError, count, examples, within
@@ -15,94 +14,105 @@ from ..storage.importing import load_dataset
 from ..storage.run_folder import RunFolder
 from .groups import read_groups
 from .labels import positive_class, read_labels
+from .matrices import Matrices
 from .sample_table import SampleTable, as_number, find_value
 from .scales import scale_of
 from .schema import DatasetSpec
 from .sweep_file import SweepFile
+from .technical_columns import read_batches, read_cohorts
+
+MAX_RARE_CLASSES = 10  # a small test set may have only a sample or two of each
 
 
 @dataclass(frozen=True)
 class LoadedStudy:
     study: Study
-    dataset: xr.Dataset  # to be written to `study.store`, if nothing is there
     column_fingerprints: dict[str, str]
 
 
-def load_study(name: str, file: SweepFile, folder: RunFolder, notes: list[str]) -> LoadedStudy:
+def load_study(
+    name: str,
+    file: SweepFile,
+    folder: RunFolder,
+    roles: set[str],
+    matrices: Matrices,
+    notes: list[str],
+) -> LoadedStudy:
+    """`roles` are the annotations that steps read. The matrix is added to `matrices`."""
     spec = file.sweep.datasets[name]
     matrix = file.locate(spec.matrix)
-    tables = [file.locate(path) for path in spec.samples]
-    dataset, said = load_dataset(matrix, tables, spec.samples_in)
-    store = matrix if matrix.is_dir() else folder.store(dataset.attrs["fingerprint"])
+    dataset, said = load_dataset(matrix, [file.locate(p) for p in spec.samples], spec.samples_in)
+    fingerprint = dataset.attrs["fingerprint"]
+    store = (matrix if matrix.is_dir() else folder.store(fingerprint)).resolve()
+    matrices[store] = dataset
     table = SampleTable(names_of(dataset, "sample"), annotations_of(dataset))
     with within(f"datasets.{name}"):
-        study = _make_study(name, spec, dataset, store.resolve(), table, said)
-    notes += [f"{name}: {note}" for note in said]
-    return LoadedStudy(study, dataset, {c: digest(values) for c, values in table.read.items()})
-
-
-def _make_study(
-    name: str,
-    spec: DatasetSpec,
-    dataset: xr.Dataset,
-    store: Path,
-    table: SampleTable,
-    notes: list[str],
-) -> Study:
-    label_names = read_labels(spec, table, notes)
-    rows = _choose_rows(spec, table, label_names, notes)
-    classes, labels = _classes(label_names[rows])
-    features = names_of(dataset, "feature")
-    columns = _feature_columns(dataset, table, notes)
-    used = np.isin(np.arange(len(table.ids)), rows)
-    blocks = ((table.ids[at][used[at]], values[used[at]]) for at, values in row_blocks(dataset))
-    facts = gather_facts(blocks, features)
-    scale = spec.scale or scale_of(dataset)
-    sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
-    notes.append(f"{len(rows):,} samples x {len(columns):,} features, {scale} scale: {sizes}.")
-    if (positive := positive_class(spec, classes, labels)) is not None:
-        notes.append(f"The positive class is {classes[positive]}.")
-    if facts.shallow_samples and scale in ("counts", "linear"):
-        notes.append(f"Totals under a tenth of the median: {facts.shallow_samples}.")
-    with within("group"):
-        groups = read_groups(spec, table, rows, notes)
-    with within("cohort"):
-        cohorts = _cohorts(spec.cohort, table, rows, labels, notes) if spec.cohort else None
-    for key, names in (("batch", [spec.batch]), ("confounders", spec.confounders)):
-        with within(key):
-            for column in filter(None, names):
-                table.column(column)
-    return Study(
-        name=name,
-        store=store,
-        fingerprint=dataset.attrs["fingerprint"],
-        rows=rows,
-        columns=columns,
-        samples=table.ids[rows],
-        features=features[columns],
-        classes=classes,
-        labels=labels,
-        positive=positive,
-        groups=groups,
-        cohorts=cohorts,
-        scale=scale,
-        facts=facts,
+        label_names = read_labels(spec, table, said)
+        label_columns = set(table.read)
+        columns = _feature_columns(dataset, table, said)
+        rows = _choose_rows(spec, dataset, table, label_names, said)
+        classes, labels = _classes(label_names[rows])
+        scale = spec.scale or scale_of(dataset)
+        sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
+        said.append(f"{len(rows):,} samples x {len(columns):,} features, {scale} scale: {sizes}.")
+        if (positive := positive_class(spec, classes, labels)) is not None:
+            said.append(f"The positive class is {classes[positive]}.")
+        with within("group"):
+            groups = read_groups(spec, table, rows, said)
+        cohorts = read_cohorts(spec, table, rows, labels, said)
+        annotations = read_batches(spec, table, rows, labels, label_columns, roles)
+    annotations |= {
+        k: np.full(len(rows), v, object) for k, v in (("dataset", name), ("scale", scale))
+    }
+    features = names_of(dataset, "feature")[columns]
+    stored = Selection(
+        (Source(store, fingerprint, columns),), features, np.zeros(len(rows), int), rows
     )
+    facts = replace(
+        matrices.facts(stored, table.ids[rows]),
+        scales=frozenset({scale}),
+        batches=frozenset(annotations["batch"]) - {""},
+    )
+    if facts.shallow_samples and scale in ("counts", "linear"):
+        said.append(f"Totals under a tenth of the median: {facts.shallow_samples}.")
+    notes += [f"{name}: {note}" for note in said]
+    study = Study(
+        name,
+        stored,
+        table.ids[rows],
+        classes,
+        labels,
+        positive,
+        groups,
+        cohorts,
+        annotations,
+        facts,
+    )
+    return LoadedStudy(study, {column: digest(values) for column, values in table.read.items()})
 
 
 def _choose_rows(
-    spec: DatasetSpec, table: SampleTable, labels: np.ndarray, notes: list[str]
+    spec: DatasetSpec, dataset: xr.Dataset, table: SampleTable, labels: np.ndarray, notes: list[str]
 ) -> np.ndarray:
-    chosen = np.ones(len(labels), bool)
+    wanted = np.ones(len(labels), bool)
     with within("where"):
-        for column, wanted in spec.where.items():
+        for column, allowed in spec.where.items():
             values = table.column(column)
-            chosen &= np.isin(values, [find_value(w, values, f"{column} value") for w in wanted])
-    if not chosen.all():
-        notes.append(f"Left out {count(int((~chosen).sum()), 'sample')} by where.")
-    if unlabelled := int((chosen & (labels == "")).sum()):
-        notes.append(f"Left out {count(unlabelled, 'unlabelled sample')}.")
-    rows = np.flatnonzero(chosen & (labels != ""))
+            wanted &= np.isin(values, [find_value(a, values, f"{column} value") for a in allowed])
+    gaps = np.concatenate([np.isnan(block).mean(axis=1) for _, block in row_blocks(dataset)])
+    chosen, reasons = np.ones(len(labels), bool), []
+    for passes, why in (
+        (wanted, "by where"),
+        (labels != "", "with no label"),
+        (gaps <= 0.5, "with most values missing"),
+    ):
+        if left_out := int((chosen & ~passes).sum()):
+            reasons.append(f"Left out {count(left_out, 'sample')} {why}.")
+        chosen &= passes
+    if not chosen.any():
+        raise InputError(f"no sample is left. {' '.join(reasons)}")
+    notes += reasons
+    rows = np.flatnonzero(chosen)
     return rows[np.argsort(table.ids[rows])]
 
 
@@ -122,30 +132,9 @@ def _feature_columns(dataset: xr.Dataset, table: SampleTable, notes: list[str]) 
 
 def _classes(names: np.ndarray) -> tuple[list[str], np.ndarray]:
     classes, labels = np.unique(names, return_inverse=True)
-    if len(classes) < 2:
-        found = f"only one class, {examples(classes)}" if len(classes) else "no labelled sample"
-        raise InputError(f"there is {found}. Classifying needs two; check label and where.")
-    if len(classes) > len(names) / 2:
+    if len(classes) > max(len(names) / 2, MAX_RARE_CLASSES):
         raise InputError(
             f"the label has {len(classes):,} values for {len(names):,} samples "
             f"({examples(classes)}), so its classes are too small. Choose a column of classes."
         )
     return classes.tolist(), labels
-
-
-def _cohorts(
-    column: str, table: SampleTable, rows: np.ndarray, labels: np.ndarray, notes: list[str]
-) -> np.ndarray:
-    cohorts = table.column(column)[rows]
-    pairs = {(cohort, label) for cohort, label in zip(cohorts, labels, strict=True) if cohort}
-    n_cohorts, n_classes = (len({pair[side] for pair in pairs}) for side in (0, 1))
-    if len(pairs) == n_cohorts or (len(pairs) == n_classes and n_cohorts > 1):
-        why = "each cohort holds one class" if len(pairs) == n_cohorts else "no class is in two"
-        raise InputError(
-            f"the cohort column {column!r} determines the label ({why}), so a held-out cohort "
-            "cannot show whether a model learned the classes or the cohorts. Name a column such "
-            "as the centre or study, whose cohorts share classes."
-        )
-    if unknown := int((cohorts == "").sum()):
-        notes.append(f"{count(unknown, 'sample')} with no {column} can train, but never test.")
-    return cohorts

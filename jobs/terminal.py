@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from dask.utils import format_bytes
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -14,8 +15,8 @@ from ..engine.tasks import count_fits, pack
 from ..storage.errors import count
 from .preparation import Job
 from .records import manifest_of, what_changed
-from .runs import TABLES, Run
-from .saved_cells import SCOPE
+from .runs import Run
+from .saved_cells import CONFIGURATION, PIPELINE, SCOPE
 
 TOP = 5
 MAX_ROWS = 15
@@ -29,13 +30,18 @@ def show_run(run: Run) -> None:
         for varied, table in (("ablation", run.ablations), ("zero_scheme", run.zero_schemes)):
             rows = table[(table["dataset"] == dataset) & (table["validation"] == validation)]
             _show_against_models(rows, varied, metric)
+        main = run.models[
+            (run.models["dataset"] == dataset) & (run.models["validation"] == validation)
+        ]
+        _show_findings(run, main)
+    _show_across_datasets(run)
     warnings = run.scores[run.scores["warning"].fillna("") != ""]
     _show_causes("warned", Counter(warnings["model"] + ": " + warnings["warning"]))
     _show_causes("failed", run.failures)
     if run.failures:
         _say("A configuration with a failed cell has no mean. The same command retries them.")
     _say(f"\nComputed {count(run.fits.total(), 'fit')}. Tables are in {run.path / 'tables'}:")
-    _say(f"  {', '.join(TABLES)}")
+    _say(f"  {', '.join(name for name, table in run.tables.items() if len(table))}")
 
 
 def _show_ranking(summary: pd.DataFrame, metric: str) -> None:
@@ -69,6 +75,31 @@ def _show_against_models(rows: pd.DataFrame, varied: str, metric: str) -> None:
             _say(f"... and {len(levels) - MAX_ROWS:,} more")
 
 
+def _show_findings(run: Run, main: pd.DataFrame) -> None:
+    """Say what the reference pipeline's steps counted, and how its ensembles are weighted."""
+    steps = run.steps.merge(main[PIPELINE].drop_duplicates()) if len(run.steps) else run.steps
+    for row in steps.to_dict("records"):
+        if row["max"] and row["measure"] != "features left":
+            span = f"{row['min']:,}" + f" to {row['max']:,}" * (row["max"] > row["min"])
+            _say(f"{row['step']}, in each fold: {span} {row['measure']}.")
+    if len(run.ensemble_weights):
+        for model, members in run.ensemble_weights.merge(main[CONFIGURATION]).groupby("model"):
+            weights = (f"{m} {w:.2f}" for m, w in members[["member", "weight"]].to_numpy())
+            _say(f"Mean weights in {model}: {', '.join(weights)}.")
+
+
+def _show_across_datasets(run: Run) -> None:
+    table = run.datasets.merge(run.models[CONFIGURATION])
+    if table["tested_on"].nunique() == 1 and (table["tested_on"] == table["dataset"]).all():
+        return
+    models, rows = table["model"].unique(), []
+    for names, part in table.groupby([*SCOPE, "tested_on", "tune_by"], sort=False):
+        scores = part.set_index("model")[part["tune_by"].iloc[0]].reindex(models)
+        rows.append([*map(str, names), *scores])
+    _say("\nAcross datasets, on the reference pipeline")
+    _show_table(["dataset", "validation", "tested on", "metric", *models], rows)
+
+
 def _show_causes(what: str, causes: Counter[str]) -> None:
     if causes:
         _say(f"\n{count(causes.total(), 'cell')} {what}:")
@@ -84,6 +115,8 @@ def show_plan(job: Job, resuming: bool) -> None:
     _say(f"{count(len(plan.cells), 'cell')}, {finished:,} already done")
     _say(f"{plan.unshared_fits:,} fits before sharing, {everything.total():,} after")
     _say(f"{to_do.total():,} fits to do\n")
+    if job.demand.bytes > 1e8:
+        _say(f"Most memory: about {format_bytes(int(job.demand.bytes))} for {job.demand.what}\n")
     _show_table(["stage", "fits", "to do"], ([s, n, to_do[s]] for s, n in everything.items()))
     if changed := old and what_changed(old, manifest_of(job)):
         _say(f"Running needs --recompute, because this has changed: {'; '.join(changed)}.")

@@ -17,6 +17,10 @@ OMICSWEEP = [sys.executable, "-c", "from omicsweep.jobs.cli import main; main()"
 
 # Every registered part, so a new one is tested without being listed here.
 QUICK_GRIDS = {
+    "adaboost": {"n_estimators": 5},
+    "ensemble": {"members": [[{"gbm": {"n_estimators": 4}}, "knn", "svm"], ["logistic"]]},
+    "gbm": {"n_estimators": [2, 5]},
+    "mlp": {"max_iter": 20},
     "knn": {"n_neighbors": [3, 7]},
     "logistic": {"C": [0.01, 1]},
     "random_forest": {"n_estimators": [5, 10], "max_depth": [2, None]},
@@ -30,14 +34,27 @@ EVERY_MODEL = {name: QUICK_GRIDS.get(name, {}) for name in MODELS} | {
 EVERY_STEP = (
     {name: name for name in STEPS}
     | {method: {"select": {"method": method, "keep": 0.5}} for method in SELECT_METHODS}
+    | {
+        "auto": {"select": {"keep": "auto", "n_estimators": 10}},
+        "knn": {"impute": {"method": "knn"}},
+    }
     | {"user": {"class": "sklearn.feature_selection.SelectKBest", "k": 5}}
 )
+
+
+def _around(name, step):
+    """Give each step an input on which it has work to do."""
+    if name in ("drop_missing", "impute", "knn", "combat"):
+        return ["log", step, "impute"]
+    return ["impute", "zeros", step]
+
+
 EVERY_PART = {
-    "pipeline": ["zeros", "clr", "standardize"],
+    "pipeline": ["impute", "zeros", "clr", "standardize"],
     "models": EVERY_MODEL,
     "ablations": {"full": {}}
     | {
-        name: {"pipeline": ["zeros", step], "models": ["logistic"]}
+        name: {"pipeline": _around(name, step), "models": ["logistic"]}
         for name, step in EVERY_STEP.items()
     },
     "tune_by": "log_loss",
@@ -59,6 +76,21 @@ def simulate(n=72, features=16, classes=("a", "b", "c"), effect=1.5, seed=0):
         "site": [f"site{p // len(classes) % 4}" for p in patient],
     }
     return pd.DataFrame(rng.poisson(np.exp(logs)), ids, names), pd.DataFrame(samples, ids)
+
+
+def with_gaps():
+    """A study on which no step is idle, given the batch."""
+    matrix, samples = simulate()
+    matrix = (matrix + (np.arange(16) > 3)).mask(
+        np.random.default_rng(0).random(matrix.shape) < 0.03
+    )
+    matrix.iloc[::3, -1] = np.nan
+    return matrix, samples.assign(plate=np.arange(72) // 5 % 2)
+
+
+def every_part(folder, study=None, dataset=None, **keys):
+    dataset = {"batch": "plate", "scale": "counts"} | (dataset or {})
+    return small_sweep(folder, study or with_gaps(), dataset, **EVERY_PART | keys)
 
 
 def write_study(folder, matrix, samples, **keys):

@@ -25,14 +25,14 @@ def test_samples_join_by_id_not_position(load):
     matrix, samples = simulate()
     study, notes = load(study=(matrix.iloc[::-1], samples.sample(70, random_state=0)))
     assert list(np.array(study.classes)[study.labels]) == list(samples["kind"][study.samples])
-    assert list(matrix.index[::-1][study.rows]) == list(study.samples)
-    assert "Left out 2 unlabelled samples" in notes
+    assert list(matrix.index[::-1][study.stored.rows]) == list(study.samples)
+    assert "Left out 2 samples with no label" in notes
 
 
 def test_case_and_spaces_do_not_make_classes_and_na_is_none(load):
     study, notes = load({"kind": ["Tumor", " tumor ", "Tumor", "Normal", "NA", ""]}, label="KIND")
     assert study.classes == ["Normal", "Tumor"]
-    assert "Left out 24 unlabelled" in notes
+    assert "Left out 24 samples with no label" in notes
 
 
 def test_a_label_repeated_in_the_matrix_is_no_feature(load):

@@ -8,9 +8,9 @@ from studies import ROOT, simulate, write_study
 
 from omicsweep.engine.metrics import METRICS
 from omicsweep.engine.models import MODELS
-from omicsweep.engine.splits import SCHEMES
 from omicsweep.engine.steps import SELECT_METHODS, STEPS
 from omicsweep.jobs.schema import Ablation, DatasetSpec, Sweep
+from omicsweep.jobs.validations import SCHEMES
 
 
 def page(name):

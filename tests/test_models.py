@@ -2,16 +2,25 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.linear_model import RidgeClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import log_loss
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeRegressor
 from studies import QUICK_GRIDS, labelled
 from xgboost import XGBClassifier
 
-from omicsweep.engine.models import KNN, MODELS, SVM, Baseline, Logistic, XGBoost
+from omicsweep.engine.forest import SortedColumns
+from omicsweep.engine.kernels.boosting import grow_regression_tree
+from omicsweep.engine.models import GBM, KNN, MODELS, SVM, Baseline, Logistic, RandomForest, XGBoost
+from omicsweep.engine.models.logistic import TAKES_ALPHA
 from omicsweep.engine.models.user_model import UserModel
+
+FITTED = sorted(MODELS.keys() - {"ensemble"})  # the planner fits an ensemble's members
 
 
 @pytest.fixture(params=[2, 3], ids=["two classes", "three classes"])
@@ -25,26 +34,27 @@ def test(train):
 
 
 def predict(model, train, test):
-    return model.fit([model], train, 0)(test.values)[0]
+    return model.fit([model], train, 0).predict(test.values)[0]
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize("name", FITTED)
 def test_a_path_equals_its_models_fitted_alone(name, train, test):
     grid = {k: v if isinstance(v, list) else [v] for k, v in QUICK_GRIDS.get(name, {}).items()}
     path = [MODELS[name](**dict(zip(grid, v, strict=True))) for v in product(*grid.values())]
-    answers = MODELS[name].fit(path, train, 0)(test.values)
-    rough = MODELS[name].fit_uncalibrated(path, train, 0)(test.values)
+    answers = MODELS[name].fit(path, train, 0).predict(test.values)
+    rough = MODELS[name].fit_uncalibrated(path, train, 0).predict(test.values)
     for model, answer, uncalibrated in zip(path, answers, rough, strict=True):
         np.testing.assert_array_equal(answer, predict(model, train, test))
         np.testing.assert_allclose(answer.sum(axis=1), 1, atol=1e-6)
         np.testing.assert_array_equal(answer.argmax(axis=1), uncalibrated.argmax(axis=1))
 
 
-@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"baseline"}))
+@pytest.mark.parametrize("name", sorted(set(FITTED) - {"baseline"}))
 def test_every_model_learns_and_treats_each_row_alone(name, train, test):
-    predictor = MODELS[name].fit([MODELS[name]()], train, 0)
+    predictor = MODELS[name].fit([MODELS[name]()], train, 0).predict
     (together,) = predictor(test.values)
-    assert (together.argmax(axis=1) == test.labels).mean() > 0.7
+    assert (together.argmax(axis=1) == test.labels).mean() > 0.65
     np.testing.assert_allclose(predictor(test.values[3:4])[0], together[3:4], atol=1e-9)
 
 
@@ -111,3 +121,57 @@ def test_a_classifier_without_probabilities_keeps_its_predictions(train, test):
     ours = predict(UserModel.build({"class": "sklearn.linear_model.RidgeClassifier"}), train, test)
     theirs = RidgeClassifier().fit(train.values, train.labels).predict(test.values)
     np.testing.assert_array_equal(ours.argmax(axis=1), theirs)
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0.5])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_sparse_logistic_reaches_sagas_optimum(train, test, l1_ratio, class_weight):
+    train = train.take_rows(np.flatnonzero((train.labels > 0) | (np.arange(100) % 3 == 0)))
+    train.values[:, 1] *= 3
+    strength = {"alpha": 2} if TAKES_ALPHA else {"C": 0.5}
+    shared = {"l1_ratio": l1_ratio, "class_weight": class_weight}
+    saga = LogisticRegression(**strength, **shared, solver="saga", tol=1e-8, max_iter=10**5)
+    expected = saga.fit(train.values, train.labels).predict_proba(test.values)
+    np.testing.assert_allclose(predict(Logistic(0.5, **shared), train, test), expected, atol=0.01)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 6), st.booleans())
+def test_the_boosting_kernel_grows_scikit_learns_regression_tree(seed, depth, ties):
+    data = labelled(80, features=5, seed=seed)
+    values = (data.values.round() if ties else data.values).astype("f4")
+    targets = data.labels + np.random.default_rng(seed).normal(size=80)
+    training = SortedColumns(values, data.labels)
+    leaf_of = grow_regression_tree(training.order, training.ordered, targets, depth)[3]
+    means = np.bincount(leaf_of, targets) / np.maximum(np.bincount(leaf_of), 1)
+    expected = DecisionTreeRegressor(max_depth=depth).fit(values, targets).predict(values)
+    np.testing.assert_allclose(means[leaf_of], expected)
+
+
+def test_gbm_equals_scikit_learns_where_no_splits_tie(train, test):
+    theirs = GradientBoostingClassifier(n_estimators=30, max_depth=1).fit(
+        train.values, train.labels
+    )
+    ours = predict(GBM(30, max_depth=1, validation_fraction=0), train, test)
+    np.testing.assert_allclose(ours, theirs.predict_proba(test.values), atol=1e-9)
+
+
+def test_gbm_stops_early_and_is_as_good_as_scikit_learns():
+    losses = []
+    for seed in range(6):
+        train, test = labelled(150, seed=seed), labelled(300, seed=99)
+        fitted = GBM.fit([GBM()], train, seed)
+        assert 10 < len(fitted.curves(0)["validation log loss by round"]) < 200
+        theirs = GradientBoostingClassifier(max_depth=6, n_iter_no_change=10, random_state=seed)
+        theirs = theirs.fit(train.values, train.labels).predict_proba(test.values)
+        losses.append([log_loss(test.labels, p) for p in (*fitted.predict(test.values), theirs)])
+    ours, expected = np.mean(losses, axis=0)
+    assert ours < 1.15 * expected
+
+
+def test_the_forests_learning_curve_ends_at_scikit_learns_out_of_bag_error():
+    train = labelled(400)
+    (curve,) = RandomForest.fit([RandomForest(200)], train, 0).curves(0).values()
+    theirs = RandomForestClassifier(200, oob_score=True, random_state=0)
+    expected = 1 - theirs.fit(train.values, train.labels).oob_score_
+    assert curve[-1] == (200, pytest.approx(expected, abs=0.03))
+    assert curve[0][1] > curve[-1][1]

@@ -1,10 +1,18 @@
 """Guarantee 1, over every registered step and model."""
 
+from functools import cache
+
 import numpy as np
 import pytest
-from studies import EVERY_PART, assert_same_predictions, simulate, small_sweep
+from studies import (
+    assert_same_predictions,
+    every_part,
+    simulate,
+    small_sweep,
+    with_gaps,
+)
 
-from omicsweep.engine.operations import Load, Tune
+from omicsweep.engine.operations.matrices import Load
 from omicsweep.jobs.preparation import prepare
 
 BY_SITE = {"group": "pair", "cohort": "site"}
@@ -13,12 +21,12 @@ COHORTS = {"scheme": "cohort", "inner_folds": 3}
 
 def test_a_held_out_cohorts_labels_and_other_rows_change_none_of_its_predictions(sweep, tmp_path):
     def site0(name, study):
-        content = small_sweep(tmp_path / name, study, BY_SITE, validation=COHORTS, **EVERY_PART)
+        content = every_part(tmp_path / name, study, BY_SITE, validation=COHORTS)
         finished = sweep(content, f"{name}-run")
         assert not finished.failures
         return finished.predictions.query("fold == 'site0'").drop(columns="truth")
 
-    matrix, samples = simulate()
+    matrix, samples = with_gaps()
     held = samples.index[samples["site"] == "site0"]
     plain = site0("plain", (matrix, samples))
 
@@ -34,17 +42,19 @@ def test_a_held_out_cohorts_labels_and_other_rows_change_none_of_its_predictions
 
 def test_whatever_tunes_a_cell_reads_only_its_training_rows(tmp_path):
     def loads(node):
-        own = [node.operation] if isinstance(node.operation, Load) else []
-        return own + [load for source in node.inputs for load in loads(source)]
+        own = {node} if isinstance(node.operation, Load) else set()
+        return own.union(*map(loads, node.inputs))
 
-    plan = prepare(small_sweep(tmp_path, None, BY_SITE, **EVERY_PART), tmp_path / "run").plan
-    tuned = [cell for cell in plan.cells if isinstance(cell.prediction.operation, Tune)]
-    assert tuned
-    for cell in tuned:
-        training = set(cell.trial.evaluation.study.rows[cell.trial.split.train])
-        for load in loads(cell.prediction.inputs[-1]):
-            assert {*load.train, *load.test} == training
-            assert not set(load.train) & set(load.test)
+    loads = cache(loads)
+    plan = prepare(every_part(tmp_path, None, BY_SITE), tmp_path / "run").plan
+    for cell in plan.cells:
+        rows, split = cell.trial.evaluation.study.stored.rows, cell.trial.split
+        read = [node.operation for node in loads(cell.prediction)]
+        (outer,) = [load for load in read if set(load.stored.rows) & set(rows[split.test])]
+        assert list(outer.stored.rows) == [*rows[split.train], *rows[split.test]]
+        assert len(outer.train_annotations["label"]) == len(split.train)
+        if cell.model in ("logistic", "ensemble"):
+            assert len(read) == 3
 
 
 def test_noise_scores_at_chance_after_selection_and_tuning(sweep, tmp_path):

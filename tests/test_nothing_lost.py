@@ -10,10 +10,10 @@ import time
 import psutil
 import pytest
 from studies import (
-    EVERY_PART,
     OMICSWEEP,
     ROOT,
     assert_same_predictions,
+    every_part,
     omicsweep,
     simulate,
     small_sweep,
@@ -34,7 +34,7 @@ def wait_until(condition):
 
 
 def test_a_finished_sweep_fits_nothing_and_an_edit_only_what_is_new(sweep, tmp_path):
-    content = small_sweep(tmp_path, **EVERY_PART)
+    content = every_part(tmp_path)
     first = sweep(content)
     again = sweep(content)
     assert first.fits["svm"] and not again.fits
@@ -42,8 +42,8 @@ def test_a_finished_sweep_fits_nothing_and_an_edit_only_what_is_new(sweep, tmp_p
 
     content["models"] = content["models"] | {"more": {"type": "knn", "n_neighbors": [2, 4]}}
     content["ablations"] = {k: v | {"models": ["more"]} for k, v in content["ablations"].items()}
-    # A user's transformer cannot be saved without pickle, so it alone is fitted again.
-    assert sweep(content).fits.keys() == {"knn", "SelectKBest"}
+    # Two states are not saved: a user's transformer, and the donors of KNN imputation.
+    assert sweep(content).fits.keys() == {"knn", "SelectKBest", "impute"}
 
 
 def test_a_longer_grid_or_another_keep_reuses_the_rest(sweep, tmp_path):

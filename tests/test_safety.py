@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 import psutil
 import pytest
-from studies import EVERY_PART, simulate, small_sweep
+from studies import EVERY_PART, every_part, simulate, small_sweep
 
 from omicsweep.engine.cluster import local_client
 from omicsweep.storage import InputError
@@ -32,7 +32,7 @@ def test_everything_listens_on_loopback_even_when_the_usual_port_is_busy(client)
 
 def test_opening_a_run_imports_no_user_class_and_needs_no_data(sweep, tmp_path):
     models = EVERY_PART["models"] | {"mine": {"class": "user_classes.Troubled", "flag": "absent"}}
-    sweep(small_sweep(tmp_path, **EVERY_PART | {"models": models}))
+    sweep(every_part(tmp_path, models=models))
     (tmp_path / "matrix.csv").unlink()
     script = (
         "import sys, omicsweep.jobs\n"

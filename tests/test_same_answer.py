@@ -1,7 +1,11 @@
 """Guarantee 2, over every registered step and model."""
 
 import pytest
-from studies import EVERY_PART, assert_same_predictions, simulate, small_sweep
+from studies import (
+    assert_same_predictions,
+    every_part,
+    with_gaps,
+)
 
 from omicsweep.jobs import run
 from omicsweep.storage.dataset import make_dataset, write_dataset
@@ -9,7 +13,7 @@ from omicsweep.storage.dataset import make_dataset, write_dataset
 
 @pytest.fixture(scope="module")
 def content(tmp_path_factory):
-    return small_sweep(tmp_path_factory.mktemp("study"), **EVERY_PART)
+    return every_part(tmp_path_factory.mktemp("study"))
 
 
 @pytest.fixture(scope="module")
@@ -24,12 +28,14 @@ def test_one_worker_gives_what_two_give(content, expected, tmp_path):
 
 
 def test_chunks_and_file_order_change_nothing(content, expected, sweep, tmp_path):
-    matrix, samples = simulate()
+    matrix, samples = with_gaps()
     matrix = matrix.sample(frac=1, random_state=0).iloc[:, ::-1]
-    annotations = {"kind": samples["kind"][matrix.index]}
-    dataset = make_dataset(matrix.to_numpy(float), matrix.index, matrix.columns, annotations)
+    annotations = samples.loc[matrix.index]
+    dataset = make_dataset(matrix.to_numpy(float), matrix.index, matrix.columns, dict(annotations))
     write_dataset(dataset, tmp_path / "d.zarr", chunks=(25, 7))
-    datasets = {"study": {"matrix": tmp_path / "d.zarr", "label": "kind"}}
+    datasets = {
+        "study": content["datasets"]["study"] | {"matrix": tmp_path / "d.zarr", "samples": []}
+    }
     assert_same_predictions(sweep(content | {"datasets": datasets}).predictions, expected)
 
 
@@ -38,7 +44,11 @@ def test_the_other_cells_change_nothing(content, expected, sweep):
         alone = sweep(content | {"models": {model: parameters}, "ablations": {}}, model).predictions
         assert_same_predictions(alone, expected.query("ablation == 'full' and model == @model"))
     ablations = dict(reversed(content["ablations"].items()))
-    more = {"pipeline": ["zeros", "select"], "each": {"select.keep": [2, 0.9]}, "models": "knn"}
+    more = {
+        "pipeline": ["impute", "zeros", "select"],
+        "each": {"select.keep": [2, 0.9]},
+        "models": "knn",
+    }
     crowd = sweep(content | {"ablations": {"more": more} | ablations, "seeds": [7, 0]}).predictions
     assert_same_predictions(
         crowd[crowd["ablation"].isin(ablations) & (crowd["seed"] == 0)], expected

@@ -30,7 +30,8 @@ def step(request):
 @pytest.fixture
 def data():
     data = labelled()
-    return data.with_values(np.exp(data.values))
+    annotations = {"batch": np.array(["x", "y"] * 45, object), "scale": np.full(90, "counts")}
+    return data.with_values(np.exp(data.values)).annotated(annotations)
 
 
 def fit_apply(step, data):
@@ -56,7 +57,9 @@ class TestEveryStep:
     def test_ignores_column_order(self, step, data):
         plain = fit_apply(step, data)
         shuffled = fit_apply(step, data.take_columns(np.random.default_rng(0).permutation(12)))
-        shuffled = shuffled.take_columns(np.argsort(shuffled.features))
+        plain, shuffled = (
+            side.take_columns(np.argsort(side.features)) for side in (plain, shuffled)
+        )
         assert list(shuffled.features) == list(plain.features)
         np.testing.assert_allclose(shuffled.values, plain.values, atol=1e-9)
 

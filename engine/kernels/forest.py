@@ -12,12 +12,11 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
+from .compiling import kernel
+
 LEAF = -1
 ONE = np.uint64(1)
 UNROLL = 8  # bits read per test for the end of a word; a test per bit is often mispredicted
-
-# These flags let max() compile without a branch. They do not reorder arithmetic.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "ninf", "nsz"})
 
 
 @intrinsic
@@ -83,7 +82,7 @@ def grow(
     min_leaf: int,
     seed: int,
 ) -> tuple[np.ndarray, ...]:
-    """Return roots, then per node feature, threshold, left child and class weights, then gains.
+    """Return roots; per node feature, threshold, left child and class weights; bags; gains.
 
     A right child follows its sibling. The gains are Gini importances, summing to 1 in each tree.
     """
@@ -95,6 +94,7 @@ def grow(
     threshold = np.empty(capacity, np.float32)
     left_child = np.empty(capacity, np.int32)
     totals = np.empty((capacity, n_classes))
+    bags = np.empty((n_trees, n_rows), np.bool_)
     gains = np.zeros(n_features)
 
     weights = np.empty(n_rows)
@@ -118,6 +118,7 @@ def grow(
         in_bag = 0
         for row in range(n_rows):
             rows[in_bag] = row
+            bags[tree, row] = weights[row] > 0
             in_bag += weights[row] > 0
         for i in range(len(pool)):
             pool[i] = columns[i]
@@ -210,6 +211,7 @@ def grow(
         threshold[:n_nodes],
         left_child[:n_nodes],
         totals[:n_nodes],
+        bags,
         gains,
     )
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..data import Data
-from .base import Model, Predictor
+from .base import Fitted, Model
 
 
 @dataclass(eq=False)
@@ -19,6 +19,6 @@ class Baseline(Model):
     accepts_missing = True
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
         frequencies = np.bincount(data.labels) / len(data.labels)
-        return lambda values: [np.tile(frequencies, (len(values), 1))]
+        return Fitted(lambda values: [np.tile(frequencies, (len(values), 1))])

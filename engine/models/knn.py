@@ -7,9 +7,10 @@ from typing import Literal, Self
 import numpy as np
 
 from ..data import Data
+from ..distances import squared_distances
+from ..facts import Facts
 from ..parts import Count
-from .base import Model, Predictor
-from .distances import squared_distances
+from .base import Fitted, Model
 
 
 @dataclass(eq=False)
@@ -23,8 +24,11 @@ class KNN(Model):
     n_neighbors: Count = 5
     weights: Literal["uniform", "distance"] = "uniform"
 
+    def bytes_held(self, facts: Facts) -> float:
+        return super().bytes_held(facts) + 1 * 8 * facts.n_samples**2
+
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
         one_hot = np.eye(data.labels.max() + 1)[data.labels]
 
         def predict(values: np.ndarray) -> list[np.ndarray]:
@@ -33,7 +37,7 @@ class KNN(Model):
             distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
             return [model._vote(one_hot[nearest], distances) for model in path]
 
-        return predict
+        return Fitted(predict)
 
     def _vote(self, ballots: np.ndarray, distances: np.ndarray) -> np.ndarray:
         if self.weights == "distance":

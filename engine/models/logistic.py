@@ -1,14 +1,16 @@
 """Multinomial logistic regression."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ..data import Data
 from ..parts import Count, Positive, Proportion
-from .base import ClassWeight, Model, Predictor
+from ..sparse_logistic import fit_sparse_logistic
+from .base import ClassWeight, Fitted, Model, class_weights
 
 TAKES_ALPHA = "alpha" in LogisticRegression().get_params()  # 1 / C, from scikit-learn 1.10
 
@@ -26,17 +28,15 @@ class Logistic(Model):
     max_iter: Count = 1000
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
-        fitted = [model._estimator(seed).fit(data.values, data.labels) for model in path]
-        return lambda values: [estimator.predict_proba(values) for estimator in fitted]
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
+        predictors = [model._fit(data) for model in path]
+        return Fitted(lambda values: [predict(values) for predict in predictors])
 
-    def _estimator(self, seed: int) -> LogisticRegression:
+    def _fit(self, data: Data) -> Callable[[np.ndarray], np.ndarray]:
+        weights = class_weights(data.labels, self.class_weight)[data.labels]
+        if self.l1_ratio:
+            problem = data.values, data.labels, self.C * weights, self.l1_ratio
+            return fit_sparse_logistic(*problem, self.max_iter).predict
         strength: dict[str, Any] = {"alpha": 1 / self.C} if TAKES_ALPHA else {"C": self.C}
-        return LogisticRegression(
-            **strength,
-            l1_ratio=self.l1_ratio,
-            solver="saga" if self.l1_ratio else "lbfgs",
-            class_weight=self.class_weight,
-            max_iter=self.max_iter,
-            random_state=seed,
-        )
+        estimator = LogisticRegression(**strength, max_iter=self.max_iter)
+        return estimator.fit(data.values, data.labels, weights).predict_proba

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from ..data import Data
 from ..forest import UNLIMITED, MaxFeatures, SortedColumns
 from ..parts import Count
-from .base import ClassWeight, Model, Predictor, class_weights
+from .base import ClassWeight, Curves, Fitted, Model, checkpoints, class_weights
 
 
 @dataclass(eq=False)
@@ -16,6 +18,7 @@ class RandomForest(Model):
 
     name = "random_forest"
     path_parameters = ("n_estimators", "max_depth")
+    copies = SortedColumns.COPIES
 
     n_estimators: Count = 100
     max_depth: Count | None = None
@@ -24,7 +27,7 @@ class RandomForest(Model):
     class_weight: ClassWeight = None
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
         forest = SortedColumns(data.values, data.labels).grow(
             max(model.n_estimators for model in path),
             seed,
@@ -33,4 +36,14 @@ class RandomForest(Model):
             max_depth=max(model.max_depth or UNLIMITED for model in path),
             min_leaf=path[0].min_samples_leaf,
         )
-        return lambda values: [forest.predict(values, m.n_estimators, m.max_depth) for m in path]
+
+        def predict(values: np.ndarray) -> list[np.ndarray]:
+            return [forest.predict(values, model.n_estimators, model.max_depth) for model in path]
+
+        def curves(position: int) -> Curves:
+            model = path[position]
+            errors = forest.out_of_bag_errors(data.values, data.labels, model.max_depth)
+            points = [(n, float(errors[n - 1])) for n in checkpoints(model.n_estimators)]
+            return {"out-of-bag error by trees": points}
+
+        return Fitted(predict, curves)

@@ -10,10 +10,12 @@ from scipy.special import softmax
 from sklearn.svm import SVC
 
 from ..data import Data
+from ..distances import squared_distances
+from ..facts import Facts
 from ..parts import Positive
-from .base import ClassWeight, Model, Predictor
-from .distances import squared_distances
-from .temperature import fit_sharpness, two_sided
+from ..splits import stratified_parts
+from .base import ClassWeight, Curves, Fitted, Model
+from .temperature import calibration_splits, fit_sharpness, two_sided
 
 
 @dataclass(eq=False)
@@ -32,16 +34,19 @@ class SVM(Model):
     kernel: Literal["rbf", "linear"] = "rbf"
     class_weight: ClassWeight = None
 
-    @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
-        return cls._fit(path, data, calibration_seed=seed)
+    def bytes_held(self, facts: Facts) -> float:
+        return super().bytes_held(facts) + 3 * 8 * facts.n_samples**2
 
     @classmethod
-    def fit_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
-        return cls._fit(path, data, calibration_seed=None)
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
+        return cls._fit(path, data, seed, calibrate=True)
 
     @classmethod
-    def _fit(cls, path: Sequence[Self], data: Data, calibration_seed: int | None) -> Predictor:
+    def fit_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
+        return cls._fit(path, data, seed, calibrate=False)
+
+    @classmethod
+    def _fit(cls, path: Sequence[Self], data: Data, seed: int, calibrate: bool) -> Fitted:
         pairs = path[0]._pairs(data.values, data.values)
         machines: dict[SVM, tuple[SVC, float]] = {}
         gammas = {model: model._gamma(data.values) for model in path}
@@ -49,9 +54,9 @@ class SVM(Model):
             kernel = path[0]._kernel(pairs, gamma)
             for model in (model for model in path if gammas[model] == gamma):
                 sharpness = 1.0
-                if calibration_seed is not None:
+                if calibrate:
                     margins = partial(model._held_out_margins, kernel, data.labels)
-                    sharpness = fit_sharpness(margins, data, calibration_seed)
+                    sharpness = fit_sharpness(margins, data, seed)
                 machines[model] = model._machine(kernel, data.labels), sharpness
 
         def predict(values: np.ndarray) -> list[np.ndarray]:
@@ -63,7 +68,24 @@ class SVM(Model):
                 answers.append(softmax(sharpness * margins, axis=1))
             return answers
 
-        return predict
+        def curves(position: int) -> Curves:
+            model = path[position]
+            kernel = model._kernel(pairs, gammas[model])
+            return {"validation hinge loss by samples": model._hinge_losses(kernel, data, seed)}
+
+        return Fitted(predict, curves)
+
+    def _hinge_losses(self, kernel: np.ndarray, data: Data, seed: int) -> list[tuple[float, float]]:
+        """libsvm has no rounds, so learn from growing shares of one calibration split."""
+        points = []
+        for train, test in calibration_splits(data, seed)[:1]:
+            part = stratified_parts(data.labels[train], data.groups[train], [0.25] * 4, seed)
+            for rows in (train[part <= last] for last in range(4)):
+                if set(data.labels[rows]) == set(data.labels):
+                    margins = self._held_out_margins(kernel, data.labels, rows, test)
+                    hinge = np.maximum(1 - margins[np.arange(len(test)), data.labels[test]], 0)
+                    points.append((len(rows), float(hinge.mean())))
+        return points
 
     def _pairs(self, rows: np.ndarray, training: np.ndarray) -> np.ndarray:
         if self.kernel == "rbf":

@@ -21,6 +21,13 @@ def two_sided(decision: np.ndarray) -> np.ndarray:
     return np.column_stack([-decision, decision]) if decision.ndim == 1 else decision
 
 
+def calibration_splits(data: Data, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Split the training rows by group, and keep the splits that can learn every class."""
+    part = stratified_parts(data.labels, data.groups, [1 / FOLDS] * FOLDS, seed)
+    splits = [(np.flatnonzero(part != i), np.flatnonzero(part == i)) for i in np.unique(part)]
+    return [split for split in splits if set(data.labels[split[0]]) == set(data.labels)]
+
+
 def fit_sharpness(
     margins: Callable[[np.ndarray, np.ndarray], np.ndarray], data: Data, seed: int
 ) -> float:
@@ -29,9 +36,7 @@ def fit_sharpness(
     `margins(train, test)` fits on the first rows and gives (test rows, classes) margins.
     """
     labels, sizes = data.labels, np.bincount(data.labels)
-    part = stratified_parts(labels, data.groups, [1 / FOLDS] * FOLDS, seed)
-    splits = [(np.flatnonzero(part != i), np.flatnonzero(part == i)) for i in np.unique(part)]
-    splits = [split for split in splits if len(np.unique(labels[split[0]])) == len(sizes)]
+    splits = calibration_splits(data, seed)
     if not splits:
         return 1.0
     held_out = np.concatenate([margins(train, test) for train, test in splits])

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from ..data import Data
 from ..user_class import UserClass
-from .base import Model, Predictor
+from .base import Fitted, Model
 from .temperature import fit_sharpness, two_sided
 
 
@@ -21,7 +21,7 @@ class UserModel(UserClass, Model):
     required_method = "predict"
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
         (model,) = path
 
         def fitted(rows: np.ndarray) -> Any:
@@ -34,11 +34,10 @@ class UserModel(UserClass, Model):
 
         whole = fitted(np.arange(len(data.labels)))
         if hasattr(whole, "predict_proba"):
-            return lambda values: [whole.predict_proba(values.copy())]
+            return Fitted(lambda values: [whole.predict_proba(values.copy())])
         if hasattr(whole, "decision_function"):
             sharpness = fit_sharpness(margins, data, seed)
-            return lambda values: [
-                softmax(sharpness * two_sided(whole.decision_function(values.copy())), axis=1)
-            ]
+            decide = whole.decision_function
+            return Fitted(lambda x: [softmax(sharpness * two_sided(decide(x.copy())), axis=1)])
         one_hot = np.eye(data.labels.max() + 1)
-        return lambda values: [one_hot[np.asarray(whole.predict(values.copy()), int)]]
+        return Fitted(lambda values: [one_hot[np.asarray(whole.predict(values.copy()), int)]])

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import xgboost
 from pydantic import Field
 
 from ..data import Data
+from ..metrics import METRICS, Predictions
 from ..parts import Count, NonNegative, Share
-from .base import ClassWeight, Model, Predictor, class_weights
+from .base import ClassWeight, Curves, Fitted, Model, checkpoints, class_weights
 
 
 @dataclass(eq=False)
@@ -34,17 +35,23 @@ class XGBoost(Model):
     class_weight: ClassWeight = None
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Predictor:
+    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
         booster = max(path, key=lambda model: model.n_estimators).train(data, seed)
 
         def predict(values: np.ndarray) -> list[np.ndarray]:
             rows = xgboost.DMatrix(values, nthread=1)
-            answers = [booster.predict(rows, iteration_range=(0, m.n_estimators)) for m in path]
-            return [np.column_stack([1 - p, p]) if p.ndim == 1 else p for p in answers]
+            return [_probabilities(booster, rows, model.n_estimators) for model in path]
 
-        return predict
+        def curves(position: int) -> Curves:
+            rows, points = xgboost.DMatrix(data.values, nthread=1), []
+            for rounds in checkpoints(path[position].n_estimators):
+                p = _probabilities(booster, rows, rounds)
+                points.append((rounds, METRICS["log_loss"].score(Predictions(data.labels, p))))
+            return {"training log loss by round": points}
 
-    def train(self, data: Data, seed: int) -> xgboost.Booster:
+        return Fitted(predict, curves)
+
+    def train(self, data: Data, seed: int, callbacks: Sequence[Any] = ()) -> xgboost.Booster:
         settings = self.parameters() | {"nthread": 1, "seed": seed}
         del settings["n_estimators"], settings["class_weight"]
         n_classes = int(data.labels.max()) + 1
@@ -54,4 +61,9 @@ class XGBoost(Model):
             settings |= {"objective": "multi:softprob", "num_class": n_classes}
         weights = class_weights(data.labels, self.class_weight)[data.labels]
         rows = xgboost.DMatrix(data.values, data.labels, weight=weights, nthread=1)
-        return xgboost.train(settings, rows, self.n_estimators)
+        return xgboost.train(settings, rows, self.n_estimators, callbacks=callbacks)
+
+
+def _probabilities(booster: xgboost.Booster, rows: xgboost.DMatrix, rounds: int) -> np.ndarray:
+    p = booster.predict(rows, iteration_range=(0, rounds)).astype(float)
+    return np.column_stack([1 - p, p]) if p.ndim == 1 else p

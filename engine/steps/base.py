@@ -9,32 +9,61 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..data import Data
-from ..facts import gather_facts
+from ..data import Data, Samples
+from ..facts import Facts, gather_facts
 from ..parts import Part
 
-State = dict[str, Any]  # named arrays and plain values
+# Named arrays and plain values. "counts" holds numbers to report, by name; "scores" holds one for
+# each input feature, to be saved.
+State = dict[str, Any]
 
 
 @dataclass(eq=False, repr=False)
 class Step(TransformerMixin, BaseEstimator, Part):
     """`learn` sees training rows only. `apply` treats each row alone and leaves its input as is."""
 
-    # A state that is not made of arrays is learned again when it is needed.
-    saves_state: ClassVar[bool] = True
+    # Whether it changes only test rows. It is then left out of the inner splits.
+    test_only: ClassVar[bool] = False
 
-    def learn(self, data: Data, seed: int) -> State:
+    @property
+    def saves_state(self) -> bool:
+        """A state that is not made of small arrays is learned again when it is needed."""
+        return True
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The annotations that it needs, besides the training rows' label and group."""
+        return ()
+
+    def idle(self, facts: Facts) -> str | None:
+        """Say why it would change nothing, if so. It is then left out."""
+        return None
+
+    def notes(self, facts: Facts) -> list[str]:
+        """Say what the user should know of its effect on this input."""
+        return []
+
+    def learn(self, data: Samples, seed: int) -> State:
         return {}
 
     @classmethod
-    def learn_path(cls, steps: Sequence[Any], data: Data, seed: int) -> list[State]:
+    def learn_path(cls, steps: Sequence[Any], data: Samples, seed: int) -> list[State]:
         return [step.learn(data, seed) for step in steps]
+
+    def adapt(self, state: State, test: Samples) -> State:
+        """Add what must be estimated from the whole, unlabelled test set. Report it in `counts`."""
+        return state
 
     def apply(self, state: State, data: Data) -> Data:
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        data = self._as_data(X, reset=True)
+        return self._fit(self._as_data(X, reset=True), y)
+
+    def transform(self, X: Any) -> np.ndarray:
+        return self._transform(self._as_data(X, reset=False))
+
+    def _fit(self, data: Data, y: Any) -> Self:
         if y is not None:
             data.annotations["label"] = np.unique(y, return_inverse=True)[1]
         self.state_ = self.build(self.parameters()).learn(data, seed=0)
@@ -42,9 +71,9 @@ class Step(TransformerMixin, BaseEstimator, Part):
         self.features_in_ = data.features
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def _transform(self, data: Data) -> np.ndarray:
         check_is_fitted(self)
-        return self.apply(self.state_, self._as_data(X, reset=False)).values
+        return self.apply(self.adapt(self.state_, data), data).values
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

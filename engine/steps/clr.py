@@ -25,7 +25,7 @@ class CLR(Step):
                     f"clr cannot take {kind}, and its input has {found}. It needs abundances, "
                     "with the zeros step before it."
                 )
-        return Facts(negative="some from clr")
+        return facts.transformed(negative="some from clr")
 
     def apply(self, state: State, data: Data) -> Data:
         logs = np.log(data.values)

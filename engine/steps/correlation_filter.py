@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Data
+from ..data import Samples
 from ..moments import column_moments
 from ..parts import Share
 from .base import Filter, State, best_first
@@ -18,14 +18,15 @@ class CorrelationFilter(Filter):
 
     name = "correlation_filter"
     cheap = True
+    copies = 3
 
     threshold: Share = 0.7
 
-    def learn(self, data: Data, seed: int) -> State:
+    def learn(self, data: Samples, seed: int) -> State:
         moments = column_moments(data)
         order = best_first(moments.variance, data.features)
         length = np.sqrt(np.where(moments.variance > 0, moments.squares, np.inf))
-        unit = ((data.values - moments.mean) / length).T[order]  # so a dot product is r
+        unit = ((data.whole().values - moments.mean) / length).T[order]  # so a dot product is r
         limit = self.threshold + 1e-12  # rounding must not push an exact match over
         kept = np.ones(len(order), bool)
         for start in range(0, len(order), BLOCK):

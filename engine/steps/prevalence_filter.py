@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Data
+from ..data import Samples
 from ..parts import Proportion
 from .base import Filter, State
 
@@ -19,6 +19,6 @@ class PrevalenceFilter(Filter):
 
     min: Proportion = 0.1
 
-    def learn(self, data: Data, seed: int) -> State:
-        present = np.sum(data.over_rows(lambda block: (block.values > 0).sum(axis=0)), axis=0)
-        return {"columns": np.flatnonzero(present / len(data.groups) >= self.min)}
+    def learn(self, data: Samples, seed: int) -> State:
+        present = data.reduce(lambda block: (block.values > 0).sum(axis=0), np.add)
+        return {"columns": np.flatnonzero(present / len(data) >= self.min)}

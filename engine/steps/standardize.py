@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..data import Data
+from ..data import Data, Samples
 from ..facts import Facts
 from ..moments import column_moments
 from .base import State, Step
@@ -19,12 +17,11 @@ class Standardize(Step):
     accepts_missing = True
 
     def check(self, facts: Facts) -> Facts:
-        return Facts(missing=facts.missing, negative="some from standardize")
+        return facts.transformed(negative="some from standardize")
 
-    def learn(self, data: Data, seed: int) -> State:
+    def learn(self, data: Samples, seed: int) -> State:
         moments = column_moments(data)
-        sd = np.sqrt(moments.variance)
-        return {"mean": moments.mean, "sd": np.where(sd > 0, sd, 1)}
+        return {"mean": moments.mean, "sd": moments.divisor}
 
     def apply(self, state: State, data: Data) -> Data:
         mean, sd = (state[name].astype(data.values.dtype) for name in ("mean", "sd"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data import Data
+from ..data import Data, Samples
 from ..user_class import UserClass
 from .base import State, Step
 
@@ -13,11 +13,14 @@ from .base import State, Step
 class UserStep(UserClass, Step):
     name = "class"
     required_method = "transform"
-    saves_state = False  # that would take pickle
 
-    def learn(self, data: Data, seed: int) -> State:
+    @property
+    def saves_state(self) -> bool:
+        return False  # that would take pickle
+
+    def learn(self, data: Samples, seed: int) -> State:
         transformer = self.estimator(seed)
-        transformer.fit(data.values.copy(), data.labels)
+        transformer.fit(data.whole().values.copy(), data.labels)
         return {"transformer": transformer}
 
     def apply(self, state: State, data: Data) -> Data:

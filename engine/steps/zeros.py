@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ...storage.errors import InputError
-from ..data import Data
+from ..data import Data, Samples
 from ..facts import Facts
 from ..parts import Positive
 from .base import State, Step
@@ -41,10 +41,10 @@ class Zeros(Step):
                 f"zeros cannot take an all-zero sample: {facts.empty_samples}. Remove such "
                 "samples, or leave their labels empty."
             )
-        return Facts()
+        return facts.transformed(scales=frozenset({"linear"}))
 
-    def learn(self, data: Data, seed: int) -> State:
-        smallest = np.min(data.over_rows(_smallest_shares), axis=0)
+    def learn(self, data: Samples, seed: int) -> State:
+        smallest = data.reduce(_smallest_shares, np.minimum)
         columns = np.flatnonzero(np.isfinite(smallest))
         return {"columns": columns, "smallest": smallest[columns]}
 

@@ -24,7 +24,9 @@ def comparison_table(summary: pd.DataFrame, scores: pd.DataFrame, varied: str) -
         reference = scope[first_scheme & main_ablation]
         if varied == "model":
             rows = reference.sort_values("rank", kind="stable")
-            difference = rows[metric] - rows[metric].iloc[0]
+            difference = rows[metric] - (
+                rows[metric].max() if METRICS[metric].sign > 0 else rows[metric].min()
+            )
         else:
             rows = scope[first_scheme if varied == "ablation" else main_ablation]
             difference = rows[metric] - rows["model"].map(reference.set_index("model")[metric])
@@ -32,3 +34,19 @@ def comparison_table(summary: pd.DataFrame, scores: pd.DataFrame, varied: str) -
     spreads = [name + suffix for name in METRICS for suffix in ("", "_sd")]
     columns = [*CONFIGURATION, "tune_by", "difference", "n_failed", "n_features", *spreads]
     return pd.concat(parts, ignore_index=True)[columns]
+
+
+def datasets_table(
+    summary: pd.DataFrame, scores: pd.DataFrame, external: pd.Series
+) -> pd.DataFrame:
+    """Set every configuration's scores side by side: within each dataset, and on each test set.
+
+    `external` marks the rows of `scores` whose fold is another dataset.
+    """
+    keys = [*SCOPE, "tested_on", *CONFIGURATION[len(SCOPE) :]]
+    tested = scores.assign(tested_on=scores["fold"].where(external, scores["dataset"]))
+    groups = tested.groupby(keys, sort=False)
+    finished = groups["accuracy"].count() == groups.size()
+    means = groups[["n_features", "majority_rate", *METRICS]].mean().where(finished, axis=0)
+    tune_by = summary[[*SCOPE, "tune_by"]].drop_duplicates()
+    return means.reset_index().merge(tune_by, how="left")

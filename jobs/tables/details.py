@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ...engine.metrics import PER_CLASS
-from ..saved_cells import CONFIGURATION, KEY, SavedCell
+from ..saved_cells import CONFIGURATION, KEY, PIPELINE, SavedCell, descriptions
 
-PIPELINE = CONFIGURATION[:-1]
 Block = tuple[SavedCell, dict[str, Any]]
 
 
 def predictions_table(cells: list[SavedCell]) -> pd.DataFrame:
     def block(cell: SavedCell) -> Block:
-        classes, p = cell.dataset["classes"], cell.predictions
-        columns = {"sample": cell.dataset["samples"][cell.split["test"]]}
+        classes, p = cell.study["classes"], cell.predictions
+        columns = {"sample": cell.study["samples"][cell.split["test"]]}
         columns |= {"truth": classes[p.truth], "predicted": classes[p.predicted]}
         return cell, columns | {f"p_{c}": p.probabilities[:, i] for i, c in enumerate(classes)}
 
@@ -29,7 +28,7 @@ def per_class_table(cells: list[SavedCell]) -> pd.DataFrame:
     def block(cell: SavedCell) -> Block:
         p = cell.predictions
         scores = {name: np.where(p.support, score(p), np.nan) for name, score in PER_CLASS.items()}
-        return cell, {"class": cell.dataset["classes"], "support": p.support} | scores
+        return cell, {"class": cell.study["classes"], "support": p.support} | scores
 
     unfinished = {_configuration(cell) for cell in cells if not cell.result}
     blocks = (block(cell) for cell in cells if _configuration(cell) not in unfinished)
@@ -44,24 +43,17 @@ def per_class_table(cells: list[SavedCell]) -> pd.DataFrame:
 
 def features_table(cells: list[SavedCell]) -> pd.DataFrame:
     """Give how often each feature reached the models, and its mean rank where it was ranked."""
-    folds = {tuple(c.key[k] for k in KEY if k != "model"): c for c in cells if c.description}
-
-    def block(cell: SavedCell) -> Block:
-        assert cell.description is not None
-        names = np.array(cell.description["features"], object)
-        ranks = cell.description.get("rank", np.full(len(names), np.nan))
-        return cell, {"feature": names, "rank": ranks.astype(float)}
-
     parts = []
-    by_pipeline: dict[tuple[Any, ...], list[SavedCell]] = {}
-    for key, cell in folds.items():
-        by_pipeline.setdefault(key[: len(PIPELINE)], []).append(cell)
-    for group in by_pipeline.values():
-        ranks = _stack(map(block, group), []).groupby([*PIPELINE, "feature"])["rank"]
-        part = ranks.agg(times_selected="size", mean_rank="mean").reset_index()
-        part = part.assign(n_folds=len(group), frequency=part["times_selected"] / len(group))
-        order = ["frequency", "mean_rank", "feature"]
-        parts.append(part.sort_values(order, ascending=[False, True, True]))
+    for pipeline, folds in descriptions(cells).items():
+        names = pd.Series([name for fold in folds for name in fold["features"]], name="feature")
+        ranks = [fold.get("rank", np.full(len(fold["features"]), np.nan)) for fold in folds]
+        by_name = pd.Series(np.concatenate(ranks)).groupby(names)
+        part = by_name.agg(times_selected="size", mean_rank="mean").reset_index()
+        part = part.assign(n_folds=len(folds), frequency=part["times_selected"] / len(folds))
+        part = part.sort_values(
+            ["frequency", "mean_rank", "feature"], ascending=[False, True, True]
+        )
+        parts.append(part.assign(**dict(zip(PIPELINE, pipeline, strict=True))))
     columns = [*PIPELINE, "feature", "frequency", "mean_rank", "times_selected", "n_folds"]
     return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
 

@@ -28,10 +28,14 @@ def scores_table(cells: list[SavedCell]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"n_features": "Int64"})
 
 
-def summary_table(scores: pd.DataFrame, tune_by: dict[tuple[Any, ...], str]) -> pd.DataFrame:
+def summary_table(
+    scores: pd.DataFrame, splits: dict[tuple[Any, ...], dict[str, Any]]
+) -> pd.DataFrame:
     """Give means with sd and 95% intervals, best first within each dataset and validation.
 
     A configuration with an unfinished cell has no means: they would cover fewer folds than others.
+    External scores get no rank: picking on them would leave nothing to test the pick.
+    `splits` holds one split of each dataset and validation.
     """
     scores = scores.assign(
         n_failed=scores["status"] == "failed",
@@ -60,8 +64,9 @@ def summary_table(scores: pd.DataFrame, tune_by: dict[tuple[Any, ...], str]) -> 
     summary = pd.concat([groups.size().rename("n_cells"), totals["n_failed"], values], axis=1)
     ranked = []
     for scope, part in summary.reset_index().groupby(SCOPE, sort=False):
-        metric = tune_by[scope]
+        metric = splits[scope]["tune_by"]
         merit = (METRICS[metric].sign * part[metric]).round(12)
+        merit = merit * (np.nan if splits[scope]["external"] else 1)
         rank = merit.rank(ascending=False, method="first").astype("Int64")
         part.insert(len(CONFIGURATION), "rank", rank)
         part.insert(len(CONFIGURATION), "tune_by", metric)

@@ -1,0 +1,41 @@
+"""An expression preset against the same study in scikit-learn and XGBoost, as whole processes.
+
+Usage: python benchmarks/expression.py {xgb-bif,micro-ai} [DATA]
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from measure import OMICSWEEP, SHARED, measure, write_folds
+
+from omicsweep.jobs import open_run
+
+LABEL, BATCH = "cms", "has_missing_genes"
+
+
+def main(preset, data=SHARED / "data"):
+    source = Path(data).resolve() / "tcga_coadread"
+    files = {
+        name: str(source / f"{name}.tsv{gz}") for name, gz in (("matrix", ".gz"), ("samples", ""))
+    }
+    dataset = files | {"label": LABEL, "batch": BATCH}
+    with tempfile.TemporaryDirectory() as folder:
+        sweep, out, folds = (Path(folder) / name for name in ("sweep.yaml", "run", "folds.json"))
+        sweep.write_text(json.dumps({"preset": preset, "datasets": {"d": dataset}, "seeds": 0}))
+        ours = measure(OMICSWEEP, "run", sweep, "-o", out, "--workers", 2)
+        run = open_run(out)
+        write_folds(run, folds)
+        script = Path(__file__).with_name("expression_peer.py")
+        peer = measure(sys.executable, script, preset, source, LABEL, BATCH, folds)
+        theirs = pd.DataFrame(json.loads(peer.stdout)).rename(columns={"accuracy": "peer"})
+        table = run.summary[["ablation", "model", "accuracy"]].merge(theirs)
+    print(f"omicsweep: {ours}\npeer: {peer}; {peer.seconds / ours.seconds:.1f}x")
+    print(table.sort_values(["model", "ablation"]).round(3).to_string(index=False))
+    print(table.groupby("model")[["accuracy", "peer"]].mean().round(3))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

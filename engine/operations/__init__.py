@@ -1,0 +1,1 @@
+"""What the graph's nodes run on the workers. The planner decides which run, and on what."""

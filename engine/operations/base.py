@@ -1,0 +1,41 @@
+"""The contract of an operation."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+
+class Operation:
+    is_fit: ClassVar[bool] = False
+
+    @property
+    def stage(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def cheap(self) -> bool:
+        """Whether it shares the task that made its input."""
+        return True
+
+    @property
+    def saved(self) -> bool:
+        return True
+
+    @property
+    def path(self) -> str | None:
+        """Operations with the same inputs and the same path run as one call of `run_path`."""
+        return None
+
+    def run(self, *inputs: Any) -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[Any]:
+        return [operation.run(*inputs) for operation in path]
+
+
+class Unsaved(Operation):
+    """Its result is large or quick to get, so it is computed again when needed."""
+
+    @property
+    def saved(self) -> bool:
+        return False

@@ -1,0 +1,117 @@
+"""Load a split, and take it through the steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...storage.results import Result
+from ..data import Data, Fold
+from ..sources import Selection
+from ..steps.base import State, Step
+from ..streaming import Streamed, is_streamed
+from .base import Operation, Unsaved
+
+Annotations = dict[str, np.ndarray]
+
+
+@dataclass
+class Load(Unsaved):
+    stored: Selection  # the training rows, then the test rows
+    train_annotations: Annotations
+    seed: int
+
+    def run(self, *inputs: Any) -> Fold:
+        features, cut = self.stored.features, [len(self.train_annotations["label"])]
+        if is_streamed(len(self.stored.rows), len(features)):
+            sides = np.split(np.arange(len(self.stored.rows)), cut)
+            train, test = (Streamed(self.stored.take(rows), features, {}) for rows in sides)
+        else:
+            train, test = (Data(values, features) for values in np.split(self.stored.read(), cut))
+        return Fold(train.annotated(self.train_annotations), test, self.seed)
+
+
+@dataclass
+class Annotate(Unsaved):
+    train: Annotations
+    test: Annotations
+
+    def run(self, *inputs: Any) -> Fold:
+        (fold,) = inputs
+        train, test = fold.train.annotated(self.train), fold.test.annotated(self.test)
+        return replace(fold, train=train, test=test)
+
+
+class Gather(Unsaved):
+    """Bring a streamed matrix into memory, for a step or model that needs it whole."""
+
+    def run(self, *inputs: Any) -> Fold:
+        (fold,) = inputs
+        return replace(fold, train=fold.train.whole(), test=fold.test.whole())
+
+
+@dataclass
+class Learn(Operation):
+    is_fit = True
+    step: Step
+
+    @property
+    def stage(self) -> str:
+        return self.step.stage
+
+    @property
+    def cheap(self) -> bool:
+        return self.step.cheap
+
+    @property
+    def saved(self) -> bool:
+        return self.step.saves_state
+
+    @property
+    def path(self) -> str:
+        return self.step.path_signature()
+
+    @classmethod
+    def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[State]:
+        """After the fold may come parameters that the inner splits chose."""
+        fold, chosen = inputs[0], inputs[1]["parameters"] if inputs[1:] else {}
+        steps = [replace(learn.step, **chosen) for learn in path]
+        return steps[0].learn_path(steps, fold.train, fold.seed)
+
+
+@dataclass
+class Apply(Unsaved):
+    step: Step
+
+    @property
+    def stage(self) -> str:
+        return self.step.stage
+
+    def run(self, *inputs: Any) -> Fold:
+        fold, learned = inputs
+        state = self.step.adapt(learned, fold.test)
+        transform = partial(self.step.apply, state)
+        train = fold.train if self.step.test_only else fold.train.map(transform)
+        test = fold.test.map(transform)
+        if not len(train.features):
+            raise ValueError("no feature is left. Loosen this step.")
+        if not is_streamed(len(train) + len(test), len(train.features)):
+            train, test = train.whole(), test.whole()
+        counts = {"features left": len(train.features)} | state.get("counts", {})
+        findings = fold.findings
+        if "scores" in state:
+            scored = {"features": fold.train.features.tolist(), "scores": state["scores"]}
+            findings = findings | {f"{self.stage}_{name}": found for name, found in scored.items()}
+        return Fold(train, test, fold.seed, (*fold.history, (self.stage, counts)), findings)
+
+
+class Describe(Operation):
+    """Record the features that reach the models, and what the steps found on the way."""
+
+    def run(self, *inputs: Any) -> Result:
+        (fold,) = inputs
+        result = {"features": fold.train.features.tolist(), "history": fold.history}
+        ranks = {"rank": fold.train.scores["rank"]} if "rank" in fold.train.scores else {}
+        return result | ranks | fold.findings

@@ -1,0 +1,135 @@
+"""Fit models, tune them and blend them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from ...storage.results import Result
+from ..models import Ensemble, Model
+from .base import Operation
+from .choosing import Criterion
+
+# How much of a fit is wanted. Each includes those before it.
+Detail = Literal["classes", "probabilities", "curves"]
+
+
+@dataclass
+class Predict(Operation):
+    is_fit = True
+    model: Model
+    n_classes: int
+    detail: Detail
+
+    @property
+    def stage(self) -> str:
+        return self.model.stage
+
+    @property
+    def cheap(self) -> bool:
+        return self.model.cheap
+
+    @property
+    def path(self) -> str:
+        return f"{self.model.path_signature()} {self.detail}"
+
+    @classmethod
+    def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[Result]:
+        (fold,), first = inputs, path[0]
+        # A training set may lack a class; models see the others, numbered without gaps.
+        present, labels = np.unique(fold.train.labels, return_inverse=True)
+        train = fold.train.annotated({"label": labels})
+        fit = first.model.fit_uncalibrated if first.detail == "classes" else first.model.fit
+        fitted = fit([predict.model for predict in path], train, fold.seed)
+        results = []
+        for position, answer in enumerate(fitted.predict(fold.test.values)):
+            if not np.isfinite(answer).all():
+                raise ValueError("the model gave probabilities that are not numbers.")
+            probabilities = np.zeros((len(answer), first.n_classes))
+            probabilities[:, present] = answer
+            curves = fitted.curves(position) if first.detail == "curves" else {}
+            results.append({"probabilities": probabilities, "curves": {first.stage: curves}})
+        return results
+
+
+@dataclass
+class Tune(Operation):
+    """Pick the best candidate and refit it.
+
+    The inputs are the outer fold, then for each candidate its result on each inner split.
+    """
+
+    is_fit = True
+    candidates: Sequence[Model]
+    inner_truths: Sequence[np.ndarray]
+    criterion: Criterion
+
+    @property
+    def stage(self) -> str:
+        return self.candidates[0].stage
+
+    @property
+    def cheap(self) -> bool:
+        return False
+
+    def run(self, *inputs: Any) -> Result:
+        fold, inner, score = inputs[0], iter(inputs[1:]), self.criterion.score
+        scores = [
+            [score(truth, next(inner)["probabilities"]) for truth in self.inner_truths]
+            for _ in self.candidates
+        ]
+        best = self.candidates[self.criterion.best(scores)]
+        (result,) = Predict.run_path([Predict(best, self.criterion.n_classes, "curves")], fold)
+        return result | _chosen(best, self.candidates)
+
+
+@dataclass
+class Blend(Operation):
+    """Weigh and calibrate an ensemble's members, and pick the best ensemble if there are several.
+
+    For each member of each candidate, the inputs are its outer result and then its inner ones.
+    """
+
+    candidates: Sequence[Ensemble]
+    inner_truths: Sequence[np.ndarray]
+    criterion: Criterion
+
+    @property
+    def stage(self) -> str:
+        return Ensemble.name
+
+    def run(self, *inputs: Any) -> Result:
+        given, n_inner = iter(inputs), len(self.inner_truths)
+        truth = np.concatenate([np.empty(0, int), *self.inner_truths])
+        results, scores = [], []
+        for ensemble in self.candidates:
+            by_member = [list(islice(given, 1 + n_inner)) for _ in ensemble.models]
+            outer, *inner = zip(*by_member, strict=True)
+            by_split = [np.array([member["probabilities"] for member in split]) for split in inner]
+            weights, blend = ensemble.blend(
+                [*np.concatenate(by_split, axis=1)] if inner else [], truth
+            )
+            splits = zip(self.inner_truths, by_split, strict=True)
+            scores.append([self.criterion.score(truth, blend([*p])) for truth, p in splits])
+            names = ensemble.member_names
+            curves = [curves for member in outer for curves in member["curves"].values()]
+            results.append(
+                {
+                    "probabilities": blend([member["probabilities"] for member in outer]),
+                    "weights": dict(zip(names, weights.tolist(), strict=True)),
+                    "curves": dict(zip(names, curves, strict=True)),
+                }
+            )
+        if len(results) == 1:
+            return results[0]
+        best = self.criterion.best(scores)
+        return results[best] | _chosen(self.candidates[best], self.candidates)
+
+
+def _chosen(best: Model, candidates: Sequence[Model]) -> Result:
+    settings = [candidate.settings() for candidate in candidates]
+    varied = {k: v for k, v in best.settings().items() if any(s[k] != v for s in settings)}
+    return {"chosen": json.dumps(varied, default=repr)}

@@ -1,0 +1,50 @@
+"""Principal components, by dask-ml."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...storage.blocks import block_length
+from ..data import Data, Samples
+from ..facts import Facts
+from ..parts import Count, Share
+from .base import State, Step
+
+
+@dataclass(eq=False, repr=False)
+class PCA(Step):
+    """`n_components` is a count, or the share of variance to explain. Features are not scaled."""
+
+    name = "pca"
+    copies = 5
+
+    n_components: Count | Share = 50
+
+    def check(self, facts: Facts) -> Facts:
+        most = self.n_components if isinstance(self.n_components, int) else facts.n_samples
+        width = min(most, facts.n_features)
+        return super().check(facts).transformed(negative="some from pca", n_features=width)
+
+    def learn(self, data: Samples, seed: int) -> State:
+        import dask.array
+        import dask.config
+        from dask_ml.decomposition import PCA as DaskPCA  # takes two seconds
+
+        values = data.whole().values.astype(float, copy=False)
+        # Its exact SVD wants blocks along the longer side only.
+        short = min(values.shape)
+        length = max(block_length(short), short)
+        chunks = (length, -1) if len(values) > short else (-1, length)
+        with dask.config.set(scheduler="synchronous"):
+            fitted = DaskPCA(svd_solver="full").fit(dask.array.from_array(values, chunks))  # pyright: ignore
+        n = self.n_components
+        if isinstance(n, float):
+            n = int(np.searchsorted(np.cumsum(fitted.explained_variance_ratio_), n)) + 1
+        components = np.asarray(fitted.components_)[: min(n, max(len(values) - 1, 1))]
+        largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
+        return {"mean": np.asarray(fitted.mean_), "components": components * np.sign(largest)}
+
+    def apply(self, state: State, data: Data) -> Data:
+        values = (data.values - state["mean"]) @ state["components"].T
+        names = np.array([f"PC{i + 1}" for i in range(values.shape[1])], object)
+        return replace(data, values=values, features=names, scores={})

@@ -1,0 +1,44 @@
+"""Ranking by XGBoost's gain."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+from xgboost.callback import TrainingCallback
+
+from ...data import Samples
+from ...models import XGBoost
+from ...parts import Count, Share
+from .anova import f_statistics
+from .base import Ranking, Select, sparse_ranking
+
+
+@dataclass(eq=False, repr=False)
+class XGBoostGain(Select):
+    """The mean gain of each feature's splits. Boosting stops at the first round without a split."""
+
+    method = "xgboost"
+    accepts_missing = True
+    copies = 3
+
+    n_estimators: Count = 100
+    max_depth: Count = 6
+    learning_rate: Share = 0.3
+    max_bin: Annotated[int, Field(ge=2)] = 32
+
+    def order(self, data: Samples, seed: int) -> Ranking:
+        model = XGBoost(self.n_estimators, self.max_depth, self.learning_rate, self.max_bin)
+        labels = np.unique(data.labels, return_inverse=True)[1]
+        by_name = np.argsort(data.features, kind="stable")  # XGBoost breaks ties by position
+        training = data.whole().take_columns(by_name).annotated({"label": labels})
+        booster = model.train(training, seed, [_StopWithoutSplits()])
+        gains = np.zeros(len(by_name))
+        for name, gain in booster.get_score(importance_type="gain").items():
+            gains[by_name[int(name.removeprefix("f"))]] = gain
+        return sparse_ranking(gains, f_statistics(data), data, "gain")
+
+
+class _StopWithoutSplits(TrainingCallback):
+    def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+        return not model[epoch : epoch + 1].get_score()
