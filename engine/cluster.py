@@ -24,6 +24,8 @@ MIN_MEMORY = "500MB"  # a worker's libraries take most of this
 SETTINGS = {
     "distributed.worker.multiprocessing-method": forkserver.METHOD,
     "distributed.worker.daemon": False,  # users' estimators may start processes
+    # A paused worker frees nothing here, so the run would hang. Over its limit, it is restarted.
+    "distributed.worker.memory.pause": False,
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.work-stealing-interval": "100ms",
 }

@@ -4,6 +4,7 @@ This module imports nothing heavy, so a command can start it while its own impor
 """
 
 import multiprocessing
+import os
 import signal
 
 METHOD = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
@@ -19,6 +20,8 @@ def start() -> None:
     # Ctrl-C reaches the whole process group. Workers inherit this mask, so only the client acts.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
+        # glibc would keep freed blocks apart for each thread, which doubles a worker's size.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
         forkserver.ensure_running()
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

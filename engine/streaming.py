@@ -18,7 +18,7 @@ from .sources import Selection
 T = TypeVar("T")
 
 MAX_HELD = 2**24  # values; by shape alone, so that no machine changes a result
-BLOCKS_PER_TASK = 8
+BLOCKS_PER_TASK = 16
 
 
 def is_streamed(n_samples: int, n_features: int) -> bool:
@@ -78,8 +78,12 @@ def _on_all_workers(function: Callable[[Any], T], batches: Sequence[Any]) -> Ite
     """Run `function` on each batch as a Dask task, and yield the results in order."""
     stage = str(get_worker().get_current_task()).partition("-")[0]
     with worker_client() as client:  # frees this worker's thread while it waits
+        # The function holds the steps' states. As a task of its own it travels once.
+        shared = client.submit(lambda: function, key=f"{stage}_state-{uuid4().hex}", priority=1)
         futures = [
-            client.submit(function, batch, key=f"{stage}_blocks-{uuid4().hex}", priority=1)
+            client.submit(
+                operator.call, shared, batch, key=f"{stage}_blocks-{uuid4().hex}", priority=1
+            )
             for batch in batches
         ]
         while futures:

@@ -1,6 +1,6 @@
 """How a matrix is cut up for computing. It depends on the shape alone, never on the store."""
 
-BLOCK_VALUES = 2**22
+BLOCK_VALUES = 2**21
 
 
 def block_length(width: int) -> int:
