@@ -141,7 +141,8 @@ class _TrialPlanner:
 
     def _fitted(self, step: Step, matrix: _Matrix, *choice: Node) -> _Matrix:
         key = digest(matrix.training_key, step.identity, *(node.key for node in choice))
-        return self._applied(step, matrix, self.plan.add(key, Learn(step), matrix.node, *choice))
+        state = self.plan.add(key, Learn(step, matrix.streamed), matrix.node, *choice)
+        return self._applied(step, matrix, state)
 
     def _applied(self, step: Step, matrix: _Matrix, state: Node) -> _Matrix:
         node = self.plan.add(digest(matrix.node.key, state.key), Apply(step), matrix.node, state)

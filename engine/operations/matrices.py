@@ -56,6 +56,7 @@ class Gather(Unsaved):
 class Learn(Operation):
     is_fit = True
     step: Step
+    streamed: bool  # then no pass is cheap, and each is worth saving at once
 
     @property
     def stage(self) -> str:
@@ -63,7 +64,7 @@ class Learn(Operation):
 
     @property
     def cheap(self) -> bool:
-        return self.step.cheap
+        return self.step.cheap and not self.streamed
 
     @property
     def saved(self) -> bool:
