@@ -65,7 +65,7 @@ def _run(
                 {key: results[key] for key in task.saved_inputs},
                 *(futures[source] for source in task.upstream),
                 key=f"{_stage(task)}-{uuid4().hex}",
-                priority=-position,
+                priority=_head_start(task) - TASKS_PER_THREAD - position,
             )
             if readers[task]:
                 futures[task] = future
@@ -85,6 +85,11 @@ def _run(
         if awaited:  # the client may be the user's, and outlive this run
             client.cancel([*awaited, *futures.values()])
     return failed, worker_died
+
+
+def _head_start(task: Task) -> int:
+    """A slow step starts early, so that the run does not end with one core waiting on it."""
+    return TASKS_PER_THREAD * bool(task.upstream and task.passes_on)
 
 
 def _stage(task: Task) -> str:

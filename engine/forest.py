@@ -84,10 +84,15 @@ class SortedColumns:
         from .kernels.forest import grow
 
         columns = np.arange(len(self.ranks)) if columns is None else columns
-        weights = np.ones(int(self.labels.max()) + 1) if class_weights is None else class_weights
+        # As in scikit-learn, a class's weight makes its rows likelier to be drawn.
+        urn = np.arange(len(self.labels), dtype=np.uint32)
+        if class_weights is not None and np.ptp(class_weights):
+            urn = urn.repeat(
+                np.rint(64 * class_weights / class_weights.min()).astype(int)[self.labels]
+            )
         if isinstance(max_features, str):
             max_features = max(1, int(getattr(np, max_features)(len(columns))))
-        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels, weights
+        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels
         limits = portion(max_features, len(columns)), max_depth or UNLIMITED, min_leaf
-        *trees, gains = grow(*data, n_trees, *limits, seed)
+        *trees, gains = grow(*data, int(self.labels.max()) + 1, urn, n_trees, *limits, seed)
         return Forest(*trees, importances=gains / (gains.sum() or 1))

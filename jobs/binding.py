@@ -9,7 +9,7 @@ from ..engine.steps.floor_share import FloorShare
 from ..engine.study import Study
 from ..engine.trials import Pipeline
 from ..storage.errors import within
-from ..storage.readers.grid import numbered
+from ..storage.names import numbered
 
 
 class Demand(NamedTuple):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -49,17 +50,42 @@ def main() -> None:
 
 
 memory_option = click.option("--memory-limit", metavar="SIZE", help="For each worker, such as 4GB.")
-samples_in_option = click.option(
-    "--samples-in",
-    type=click.Choice(["rows", "columns"], case_sensitive=False),
-    help="Where the matrix has its samples, if matching the ids cannot tell.",
+store_option = click.option(
+    "-o", "--out", type=PATH, required=True, help="The store to create: NAME.zarr."
 )
+RANKS = ["kingdom", "phylum", "class", "order", "family", "genus", "species", "strain"]
+READING = ("samples_in", "id_column", "feature_map", "rank")
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def reading_options(command: Command) -> Command:
+    return with_options(
+        command,
+        click.option(
+            "--samples-in",
+            type=click.Choice(["rows", "columns"], case_sensitive=False),
+            help="Where the matrix has its samples, if matching the ids cannot tell.",
+        ),
+        click.option("--id-column", metavar="COLUMN", help="The ids, if matching cannot tell."),
+        click.option(
+            "--feature-map", type=PATH, help="A table from feature ids to symbols or taxa."
+        ),
+        click.option(
+            "--rank", type=click.Choice(RANKS, case_sensitive=False), help="Sum taxa to it."
+        ),
+    )
 
 
 def dataset_options(command: Command) -> Command:
-    options = [
+    return with_options(
+        command,
         click.option("--preset", help="A published pipeline: microaibiome, xgb-bif or micro-ai."),
-        click.option("--matrix", metavar="PATH", help="A CSV or TSV file, or a .zarr store."),
+        click.option("--matrix", metavar="PATH", help="A matrix file, or a .zarr store."),
         click.option("--samples", metavar="PATH", multiple=True, help="The sample table."),
         click.option("--label", metavar="COLUMN", help="The classes to predict."),
         click.option("--group", metavar="COLUMN", help="Never split across folds; or none."),
@@ -71,11 +97,8 @@ def dataset_options(command: Command) -> Command:
             multiple=True,
             help="Use only these samples. Repeat it for more values or columns.",
         ),
-        samples_in_option,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+        reading_options,
+    )
 
 
 def _dataset_entry(preset: str | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -89,7 +112,8 @@ def _dataset_entry(preset: str | None, options: dict[str, Any]) -> dict[str, Any
             raise click.UsageError(f"--where takes COLUMN=VALUE, not {condition!r}.")
         where.setdefault(column.strip(), []).append(value.strip())
     samples = options["samples"]
-    rest = {key: options[key] for key in ("samples_in", "label", "group", "batch", "cohort")}
+    rest = {key: options[key] for key in (*READING, "label", "group", "batch", "cohort")}
+    rest["feature_map"] = rest["feature_map"] and str(rest["feature_map"])
     tables = samples[0] if len(samples) == 1 else samples
     return {"matrix": options["matrix"], "samples": tables, **rest, "where": where}
 
@@ -112,17 +136,43 @@ def demo(out: Path) -> None:
 @main.command("import")
 @click.argument("matrix", type=PATH)
 @click.option("--samples", type=PATH, multiple=True, help="A sample table, joined by id.")
-@samples_in_option
-@click.option("-o", "--out", type=PATH, required=True, help="The store to create: NAME.zarr.")
-def import_(matrix: Path, samples: tuple[Path, ...], samples_in: Any, out: Path) -> None:
-    """Turn a CSV or TSV matrix into a chunked store."""
-    from ..storage.dataset import open_dataset, write_dataset
-    from ..storage.importing import load_dataset
-    from .dataset_info import describe_dataset
+@reading_options
+@store_option
+def import_(matrix: Path, samples: tuple[Path, ...], out: Path, **reading: Any) -> None:
+    """Turn a matrix file into a chunked store."""
+    from ..storage.dataset import require_unused
+    from ..storage.importing import ImportOptions, load_dataset
+    from .dataset_info import write_and_describe
 
-    dataset, notes = load_dataset(matrix, samples, samples_in)
-    write_dataset(dataset, out)
-    click.echo("\n".join([*notes, *describe_dataset(open_dataset(out)), f"Wrote {out}"]))
+    require_unused(out)
+    click.echo(write_and_describe(*load_dataset(matrix, samples, ImportOptions(**reading)), out))
+
+
+@main.command()
+@click.argument("accession")
+@click.option("--platform", metavar="GPL", help="Which one, if the series has several.")
+@click.option("--file", metavar="NAME", help="The supplementary file that holds the values.")
+@click.option("--keep-ids", is_flag=True, help="Keep probe ids instead of the platform's symbols.")
+@click.option(
+    "--mirror", metavar="URL", envvar="OMICSWEEP_GEO_MIRROR", help="Instead of NCBI's /geo."
+)
+@reading_options
+@store_option
+def fetch(accession: str, mirror: str | None, out: Path, **options: Any) -> None:
+    """Download a GEO series, such as GSE2034, into a store."""
+    from ..storage.dataset import require_unused
+    from ..storage.geo_download import NCBI, Geo
+    from ..storage.importing import ImportOptions
+    from .dataset_info import write_and_describe
+    from .progress import Progress
+
+    require_unused(out)
+    reading = ImportOptions(**{name: options.pop(name) for name in READING})
+    with tempfile.TemporaryDirectory() as folder, Progress(quiet=False).downloads() as progress:
+        fetched = Geo(mirror or NCBI, Path(folder), progress).fetch(
+            accession, options=reading, **options
+        )
+    click.echo(write_and_describe(*fetched, out))
 
 
 @main.command()

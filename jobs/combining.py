@@ -1,6 +1,5 @@
 """Join several studies into one, on the features that they share."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -11,10 +10,9 @@ from scipy.sparse.csgraph import connected_components
 from ..engine.sources import Selection
 from ..engine.study import Study
 from ..storage.errors import InputError, examples
+from ..storage.names import without_version
 from .matrices import Matrices
 from .sample_table import find_value, unified
-
-ENSEMBL_VERSION = re.compile(r"^(ens[a-z]*\d+)\.\d+$")
 
 
 def combine(
@@ -66,9 +64,7 @@ def combine(
 
 def _shared_features(studies: list[Study], notes: list[str]) -> list[np.ndarray]:
     """Match by name, ignoring case and Ensembl versions wherever that is unambiguous."""
-    loose = [
-        [ENSEMBL_VERSION.sub(r"\1", f.casefold()) for f in study.features] for study in studies
-    ]
+    loose = [[without_version(f) for f in study.features] for study in studies]
     ambiguous = {key for keys in loose for key, times in Counter(keys).items() if times > 1}
     positions = [
         {

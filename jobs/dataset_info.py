@@ -1,41 +1,47 @@
 """A dataset in a few lines, for `import` and `info`."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-import numpy as np
 import xarray as xr
 
-from ..storage.dataset import annotations_of, names_of, row_blocks
+from ..storage.dataset import annotations_of, names_of, write_dataset
 from ..storage.errors import examples
 from .sample_table import unified
-from .scales import scale_of
+from .survey import survey
 
 MAX_CLASSES = 12
 
 
+def write_and_describe(dataset: xr.Dataset, notes: list[str], out: Path) -> str:
+    with ThreadPoolExecutor(1) as pool:  # both read the whole matrix
+        lines = pool.submit(describe_dataset, dataset)
+        write_dataset(dataset, out)
+    return "\n".join([*notes, *lines.result(), f"Wrote {out}"])
+
+
 def describe_dataset(dataset: xr.Dataset) -> list[str]:
     matrix = dataset["matrix"]
-    missing, zero = np.sum(
-        [(np.isnan(values).sum(), (values == 0).sum()) for _, values in row_blocks(dataset)], axis=0
-    )
+    scale, missing, zero = survey(dataset)
     chunks = " x ".join(f"{sizes[0]:,}" for sizes in matrix.chunks or ())
     lines = [
         f"{matrix.shape[0]:,} samples x {matrix.shape[1]:,} features",
         f"samples   {examples(names_of(dataset, 'sample'))}",
         f"features  {examples(names_of(dataset, 'feature'))}",
-        f"values    {scale_of(dataset)} scale, {missing / matrix.size:.1%} missing, "
-        f"{zero / matrix.size:.1%} zero",
+        f"values    {scale} scale, {missing.mean():.1%} missing, {zero:.1%} zero",
         f"store     {matrix.dtype} in chunks of {chunks}, "
         f"format {dataset.attrs['format_version']}, "
         f"fingerprint {dataset.attrs['fingerprint']}",
     ]
-    annotations = annotations_of(dataset)
-    if annotations:
-        lines.append("annotations")
-    for name, column in annotations.items():
+    candidates, others = [], []
+    for name, column in annotations_of(dataset).items():
         values = Counter(unified(column))
         empty = values.pop("", 0)
-        listed = ", ".join(f"{value} {times:,}" for value, times in values.most_common())
-        content = listed if 0 < len(values) <= MAX_CLASSES else f"{len(values):,} different values"
-        lines.append(f"  {name}: {content}" + (f"; {empty:,} missing" if empty else ""))
-    return lines
+        if 1 < len(values) <= min(MAX_CLASSES, values.total() / 2):
+            listed = ", ".join(f"{value[:40]} {times:,}" for value, times in values.most_common())
+            candidates.append(f"  {name}: {listed}" + (f"; {empty:,} missing" if empty else ""))
+        else:
+            others.append(name)
+    lines += ["candidate labels" + ("" if candidates else ": none"), *candidates]
+    return lines + [f"other annotations: {examples(others, 40)}"] * bool(others)

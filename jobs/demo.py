@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..storage.run_folder import RunFolder
 from .runner import run
 from .runs import Run
 
@@ -28,7 +29,9 @@ def run_demo(out: Path) -> Run:
             "zero_schemes": ["half_min", "multiplicative"],
             "validation": {"folds": 3, "inner_folds": 3},
         }
-        return run(sweep, out)
+        # After an upgrade, an earlier demo may be replaced, but never a run of real data.
+        earlier = RunFolder(out).manifest() or {}
+        return run(sweep, out, recompute=list(earlier.get("datasets", ())) == ["simulated"])
 
 
 def markers_found(demo: Run) -> str:

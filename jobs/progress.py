@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from rich import progress
 from rich.console import Console
@@ -38,3 +39,12 @@ class Progress:
                     self.console.print(display)
 
             yield advance
+
+    @contextmanager
+    def downloads(self) -> Iterator[Callable[[str, int, int | None], None]]:
+        """Yield a function to call with a file's name, its bytes so far and its size."""
+        name = progress.TextColumn("{task.description}", markup=False)
+        columns = name, progress.BarColumn(), progress.DownloadColumn()
+        with progress.Progress(*columns, console=self.console) as display:
+            bar = cache(lambda file: display.add_task(file, total=None))
+            yield lambda file, done, size: display.update(bar(file), completed=done, total=size)

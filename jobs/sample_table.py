@@ -4,26 +4,56 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+import xarray as xr
 
-from ..storage.dataset import Annotations
+from ..storage.dataset import Annotations, annotations_of, names_of
 from ..storage.errors import InputError, unknown
+from ..storage.names import cleaned
 
 
 class SampleTable:
-    def __init__(self, ids: np.ndarray, annotations: Annotations) -> None:
-        self.ids, self.annotations = ids, annotations
+    def __init__(self, dataset: xr.Dataset) -> None:
+        self.ids, self.annotations = names_of(dataset, "sample"), annotations_of(dataset)
         self.read: Annotations = {}  # the columns that were asked for
+        self._features, self._matrix = names_of(dataset, "feature"), dataset["matrix"].variable
 
     def column(self, name: str) -> np.ndarray:
-        """Give a column, with values that differ only in case or spaces spelt alike."""
-        found = [c for c in self.annotations if c.casefold() == name.strip().casefold()]
-        if name not in self.annotations and len(found) != 1:
-            if not self.annotations:
-                raise InputError(f"there is no sample table to hold {name!r}. Give samples.")
+        """Give a column, with values that differ only in case or spaces spelt alike.
+
+        A column of numbers inside the matrix file serves too, and is then no feature.
+        """
+        if (found := _spelling(name, self.annotations)) is not None:
+            self.read[found] = self.annotations[found]
+        elif (found := _spelling(name, self._features)) is not None:
+            self.read[found] = np.array(cleaned(self._feature(found).tolist()), object)
+        elif self.annotations:
             raise InputError(unknown("column", name, self.annotations))
-        name = name if name in self.annotations else found[0]
-        self.read[name] = self.annotations[name]
-        return unified(self.annotations[name])
+        else:
+            raise InputError(f"there is no sample table to hold {name!r}. Give samples.")
+        return unified(self.read[found])
+
+    def feature_columns(self, notes: list[str]) -> np.ndarray:
+        """Order the features by name, without those that repeat a column that was read."""
+        columns = np.argsort(self._features)
+        for name, text in self.read.items():
+            if (feature := _spelling(name, self._features)) is not None:
+                numbers = np.array([as_number(value) for value in text])
+                same = self._feature(feature) == numbers
+                if same.any() and (same | np.isnan(numbers)).all():
+                    notes.append(
+                        f"The matrix repeats the column {name}; it is not used as a feature."
+                    )
+                    columns = columns[self._features[columns] != feature]
+        return columns
+
+    def _feature(self, name: str) -> np.ndarray:
+        column = self._matrix[:, self._features.tolist().index(name)]
+        return column.compute(scheduler="synchronous").values
+
+
+def _spelling(name: str, present: Iterable[str]) -> str | None:
+    found = [other for other in present if other.casefold() == name.strip().casefold()]
+    return name if name in found else found[0] if len(found) == 1 else None
 
 
 def unified(values: Iterable[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from ..engine.parts import Positive, listed
 from ..engine.scale import Scale
 from ..storage.errors import InputError, unknown
+from ..storage.taxa import Rank
 
 
 def _as_text(value: Any) -> Any:
@@ -66,6 +67,9 @@ class DatasetSpec(Section):
     matrix: Path
     samples: Annotated[list[Path], OneOrMore] = []
     samples_in: Literal["rows", "columns"] | None = None
+    id_column: Text | None = None
+    feature_map: Path | None = None
+    rank: Rank | None = None
     label: Annotated[str | Horizon, _column_or(Horizon)]
     group: Annotated[str | GroupPattern | None, _column_or(GroupPattern)] = None
     batch: Text | None = None

@@ -3,21 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import xarray as xr
 
 from ..engine.keys import digest
 from ..engine.sources import Selection, Source
 from ..engine.study import Study
-from ..storage.dataset import annotations_of, names_of, row_blocks
+from ..storage.dataset import names_of
 from ..storage.errors import InputError, count, examples, within
-from ..storage.importing import load_dataset
+from ..storage.importing import ImportOptions, load_dataset
 from ..storage.run_folder import RunFolder
 from .groups import read_groups
 from .labels import positive_class, read_labels
 from .matrices import Matrices
-from .sample_table import SampleTable, as_number, find_value
-from .scales import scale_of
+from .sample_table import SampleTable, find_value
 from .schema import DatasetSpec
+from .survey import survey
 from .sweep_file import SweepFile
 from .technical_columns import read_batches, read_cohorts
 
@@ -41,26 +40,31 @@ def load_study(
     """`roles` are the annotations that steps read. The matrix is added to `matrices`."""
     spec = file.sweep.datasets[name]
     matrix = file.locate(spec.matrix)
-    dataset, said = load_dataset(matrix, [file.locate(p) for p in spec.samples], spec.samples_in)
+    feature_map = spec.feature_map and file.locate(spec.feature_map)
+    label = spec.label if isinstance(spec.label, str) else spec.label.event
+    options = ImportOptions(spec.samples_in, spec.id_column, feature_map, spec.rank, label)
+    dataset, said = load_dataset(matrix, [file.locate(path) for path in spec.samples], options)
+    surveyed = survey(dataset)
     fingerprint = dataset.attrs["fingerprint"]
     store = (matrix if matrix.is_dir() else folder.store(fingerprint)).resolve()
     matrices[store] = dataset
-    table = SampleTable(names_of(dataset, "sample"), annotations_of(dataset))
+    table = SampleTable(dataset)
     with within(f"datasets.{name}"):
         label_names = read_labels(spec, table, said)
         label_columns = set(table.read)
-        columns = _feature_columns(dataset, table, said)
-        rows = _choose_rows(spec, dataset, table, label_names, said)
+        rows = _choose_rows(spec, surveyed.missing, table, label_names, said)
         classes, labels = _classes(label_names[rows])
-        scale = spec.scale or scale_of(dataset)
-        sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
-        said.append(f"{len(rows):,} samples x {len(columns):,} features, {scale} scale: {sizes}.")
+        scale = spec.scale or surveyed.scale
         if (positive := positive_class(spec, classes, labels)) is not None:
             said.append(f"The positive class is {classes[positive]}.")
         with within("group"):
             groups = read_groups(spec, table, rows, said)
         cohorts = read_cohorts(spec, table, rows, labels, said)
         annotations = read_batches(spec, table, rows, labels, label_columns, roles)
+    columns = table.feature_columns(said)
+    sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
+    gaps = f", {share:.1%} missing" if (share := surveyed.missing[rows].mean()) else ""
+    said.append(f"{len(rows):,} samples x {len(columns):,} features, {scale} scale{gaps}: {sizes}.")
     annotations |= {
         k: np.full(len(rows), v, object) for k, v in (("dataset", name), ("scale", scale))
     }
@@ -92,14 +96,13 @@ def load_study(
 
 
 def _choose_rows(
-    spec: DatasetSpec, dataset: xr.Dataset, table: SampleTable, labels: np.ndarray, notes: list[str]
+    spec: DatasetSpec, gaps: np.ndarray, table: SampleTable, labels: np.ndarray, notes: list[str]
 ) -> np.ndarray:
     wanted = np.ones(len(labels), bool)
     with within("where"):
         for column, allowed in spec.where.items():
             values = table.column(column)
             wanted &= np.isin(values, [find_value(a, values, f"{column} value") for a in allowed])
-    gaps = np.concatenate([np.isnan(block).mean(axis=1) for _, block in row_blocks(dataset)])
     chosen, reasons = np.ones(len(labels), bool), []
     for passes, why in (
         (wanted, "by where"),
@@ -114,20 +117,6 @@ def _choose_rows(
     notes += reasons
     rows = np.flatnonzero(chosen)
     return rows[np.argsort(table.ids[rows])]
-
-
-def _feature_columns(dataset: xr.Dataset, table: SampleTable, notes: list[str]) -> np.ndarray:
-    """Order the features by name. One that merely repeats the label column would give it away."""
-    features = names_of(dataset, "feature")
-    columns = np.argsort(features)
-    for name in table.read.keys() & set(features):
-        column = features.tolist().index(name)
-        label = np.array([as_number(text) for text in table.read[name]])
-        values = dataset["matrix"].variable[:, column].compute(scheduler="synchronous").values
-        if (values == label).any() and ((values == label) | np.isnan(label)).all():
-            notes.append(f"The matrix repeats the column {name}; it is not used as a feature.")
-            columns = columns[columns != column]
-    return columns
 
 
 def _classes(names: np.ndarray) -> tuple[list[str], np.ndarray]:

@@ -7,11 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import dask.config
 import numpy as np
 import xarray as xr
 import zarr
+from zarr.codecs import BloscCodec
 
-from .atomic import atomically
+from .atomic import PARTIAL, atomically
 from .blocks import block_length, block_slices
 from .errors import InputError, examples
 
@@ -73,22 +75,35 @@ def fingerprint(dataset: xr.Dataset) -> str:
     return digest.hexdigest()[:32]
 
 
-def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | None = None) -> None:
+def require_unused(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} already exists. Remove it, or choose another name.")
+
+
+def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | None = None) -> None:
+    require_unused(path)
     n_samples, n_features = dataset["matrix"].shape
     chunks = chunks or (min(n_samples, block_length(n_features)), n_features)
     chunked = dataset.drop_encoding()
     chunked["matrix"] = chunked["matrix"].chunk(sample=chunks[0], feature=chunks[1])
-    with atomically(path) as scratch:
+    # Each thread holds a block, so their number bounds the memory.
+    with atomically(path) as scratch, dask.config.set(scheduler="threads", num_workers=4):
         # With every chunk written, one that is absent is known to be lost.
-        chunked.to_zarr(scratch, consolidated=False, zarr_format=3, write_empty_chunks=True)
+        chunked.to_zarr(
+            scratch,
+            consolidated=False,
+            zarr_format=3,
+            write_empty_chunks=True,
+            encoding={"matrix": {"compressors": [BloscCodec(cname="lz4", shuffle="noshuffle")]}},
+        )
 
 
 def open_dataset(path: str | PathLike[str]) -> xr.Dataset:
     """Open a store. The values are in `dataset["matrix"]`, a Dask array of samples x features."""
     path = Path(path)
     try:
+        if path.resolve().parent.name.startswith(PARTIAL):
+            raise InputError(f"{path} is what an interrupted import left. Import the data again.")
         group = zarr.open_group(path, mode="r")
         _check(group, path)
         dataset = xr.open_zarr(path, consolidated=False)

@@ -1,141 +1,120 @@
-"""From a matrix file and a sample table to a dataset, joined by sample id."""
+"""From a matrix file and sample tables to a dataset."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any
+from uuid import uuid4
 
+import dask.array
 import numpy as np
 import xarray as xr
 
-from .dataset import Annotations, annotations_of, make_dataset, names_of, open_dataset
-from .errors import InputError, count, examples
-from .readers import Grid, read_matrix, read_table
-from .readers.grid import numbered
+from .blocks import block_slices
+from .dataset import annotations_of, make_dataset, names_of, open_dataset
+from .errors import InputError, examples, unknown, within
+from .features import resolve_features
+from .joining import id_columns, join_tables, require_unique
+from .orientation import REMEDY, by_headings, by_matching, matched_ids
+from .readers import Axis, Grid, Table, read_matrix, read_table
+from .taxa import Rank
 
-Axis = Literal["rows", "columns"]
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 
 
+@dataclass(frozen=True)
+class ImportOptions:
+    samples_in: Axis | None = None
+    id_column: str | None = None
+    feature_map: Path | None = None
+    rank: Rank | None = None
+    label: str | None = None  # where it is in the file shows the orientation
+
+
 def load_dataset(
-    matrix: Path, samples: Sequence[Path] = (), samples_in: Axis | None = None
+    matrix: Path, samples: Sequence[Path] = (), options: ImportOptions | None = None
 ) -> tuple[xr.Dataset, list[str]]:
     """Read a store or a matrix file, and join the sample tables. Also say what was understood."""
+    options, notes = options or ImportOptions(), []
     tables = {path: read_table(path) for path in samples}
-    notes: list[str] = []
     if matrix.is_dir():
         dataset = open_dataset(matrix)
-        if not tables:
+        if not (tables or options.feature_map or options.rank):
             return dataset, notes
-        ids, features = names_of(dataset, "sample"), names_of(dataset, "feature")
-        values, annotations = dataset["matrix"].data, annotations_of(dataset)
+        values, ids = dataset["matrix"].data, names_of(dataset, "sample").tolist()
+        own = {name: column.tolist() for name, column in annotations_of(dataset).items()}
+        features = {"id": names_of(dataset, "feature").tolist()}
     else:
-        grid = _without_totals(read_matrix(matrix), notes)
-        axis = samples_in or _find_samples(grid, matrix, tables, notes)
-        values, ids, features = (
-            (grid.values, grid.rows, grid.columns)
-            if axis == "rows"
-            else (grid.values.T, grid.columns, grid.rows)
-        )
-        _require_unique(ids, matrix)
-        notes.append(f"{matrix.name}: samples are in {axis}.")
-        features, annotations = _unique_features(features, notes), {}
-    for path, table in tables.items():
-        annotations |= _join(list(ids), matrix, table, path, notes)
-    return make_dataset(values, ids, features, annotations), notes
+        values, ids, own, features = _oriented(read_matrix(matrix), matrix, tables, options, notes)
+    annotations = join_tables(ids, own, tables, matrix, options.id_column, notes)
+    with within(str(matrix)):
+        values, names = resolve_features(values, features, options.feature_map, options.rank, notes)
+    return make_dataset(values, ids, names, annotations), notes
 
 
-def _without_totals(grid: Grid, notes: list[str]) -> Grid:
-    """Drop the sums that a spreadsheet user adds below or beside the values."""
-    values, rows, columns = grid.values, grid.rows, grid.columns
-    if len(rows) > 1 and TOTAL.fullmatch(rows[-1]):
-        notes.append(f"Left out the last row, {rows[-1]!r}, as a total.")
-        values, rows = values[:-1], rows[:-1]
-    if len(columns) > 1 and TOTAL.fullmatch(columns[-1]):
-        notes.append(f"Left out the last column, {columns[-1]!r}, as a total.")
-        values, columns = values[:, :-1], columns[:-1]
-    return Grid(values, rows, columns, grid.corner)
-
-
-def _best_id_column(ids: Sequence[str], table: Annotations) -> tuple[str, int]:
-    known = {name.casefold() for name in ids if name}
-    matches = {name: len(known & set(map(str.casefold, c))) for name, c in table.items()}
-    best = max(matches, key=matches.__getitem__)
-    return best, matches[best]
-
-
-def _find_samples(
-    grid: Grid, path: Path, tables: dict[Path, Annotations], notes: list[str]
-) -> Axis:
-    remedy = "--samples-in (samples_in: in a sweep file) takes rows or columns."
-    if not tables:
-        axis = "rows" if re.match(r"#?(sample|patient|subject)", grid.corner, re.I) else "columns"
-        notes.append(f"With no sample table to match, the orientation is assumed; {remedy}")
-        return axis
-    table_path, table = next(iter(tables.items()))
-    in_rows, in_columns = (_best_id_column(ids, table)[1] for ids in (grid.rows, grid.columns))
-    if not in_rows and not in_columns:
-        raise InputError(
-            f"{path} and {table_path} have no sample ids in common. The matrix has rows "
-            f"{examples(grid.rows)} and columns {examples(grid.columns)}; the table starts with "
-            f"{examples(next(iter(table.values())))}. Spell the ids alike in both."
-        )
-    # Numbered features can match a column of row numbers or ages by chance.
-    share_of_rows, share_of_columns = in_rows / len(grid.rows), in_columns / len(grid.columns)
-    if in_rows > in_columns and share_of_rows > share_of_columns:
-        return "rows"
-    if in_columns > in_rows and share_of_columns > share_of_rows:
-        return "columns"
-    whole_rows, whole_columns = share_of_rows == 1, share_of_columns == 1
-    if in_rows == in_columns and whole_rows != whole_columns:
-        return "rows" if whole_rows else "columns"
-    raise InputError(
-        f"Both the rows and the columns of {path} match ids in {table_path}. Say which are the "
-        f"samples: {remedy}"
-    )
-
-
-def _require_unique(ids: Sequence[str], path: Path) -> None:
+def _oriented(
+    grid: Grid, path: Path, tables: dict[Path, Table], options: ImportOptions, notes: list[str]
+) -> tuple[Any, list[str], Table, Table]:
+    """Give the values as samples x features, the ids, and what is known of samples and features."""
+    notes += grid.notes
+    if not grid.values.length * grid.values.width:
+        raise InputError(f"{path} holds no data.")
+    every_column = [name for about in (grid.rows, grid.columns, *tables.values()) for name in about]
+    if options.id_column and options.id_column.casefold() not in map(str.casefold, every_column):
+        raise InputError(unknown("id column", options.id_column, every_column))
+    axis, id_name, assumed = options.samples_in or grid.samples_in, None, ""
+    if not axis and (found := by_matching(grid, path, tables, options.id_column)):
+        axis, id_name = found
+    if not axis:
+        axis = by_headings(grid, options.label)
+        assumed = f" With no ids to match, this is assumed; {REMEDY}"
+    notes.append(f"{path.name}: samples are in {axis}.{assumed}")
+    samples, features = (grid.rows, grid.columns) if axis == "rows" else (grid.columns, grid.rows)
+    if options.id_column and id_columns(samples, options.id_column) is not samples:
+        id_name = next(iter(id_columns(samples, options.id_column)))
+    id_name = id_name or matched_ids(samples, list(tables.values()), options.id_column)[1]
+    samples, features = _without_total(samples, notes), _without_total(features, notes)
+    ids = samples.pop(id_name)
     if "" in ids:
         raise InputError(f"{path}: sample {ids.index('') + 1} has no id. Give it one.")
-    if repeated := [name for name, times in Counter(ids).items() if times > 1]:
+    require_unique(ids, path)
+    if samples and not grid.samples_in:
+        notes.append(f"These describe the samples, and are not features: {examples(samples, 8)}.")
+    features = id_columns(features, options.id_column) | features
+    _check_set_aside(path, list(features)[1:], tables, notes)
+    width = len(next(iter(features.values())))
+    return _lazy(grid, axis, len(ids), width), ids, samples, features
+
+
+def _without_total(about: Table, notes: list[str]) -> Table:
+    """Drop the sums that a spreadsheet user adds below or beside the values."""
+    names = next(iter(about.values()))
+    if len(names) > 1 and TOTAL.fullmatch(names[-1]):
+        notes.append(f"Left out {names[-1]!r}, the last row or column, as a total.")
+        return {name: column[:-1] for name, column in about.items()}
+    return dict(about)
+
+
+def _check_set_aside(
+    path: Path, names: list[str], tables: dict[Path, Table], notes: list[str]
+) -> None:
+    ids = {value for table in tables.values() for value in next(iter(table.values()))}
+    if samples := [name for name in names if name in ids]:
         raise InputError(
-            f"{path} has duplicate sample ids: {examples(repeated)}. Give each sample its own id."
+            f"{path}: the sample {examples(samples)} holds text where numbers should be."
         )
+    if names:
+        notes.append(f"These describe the features, and are not samples: {examples(names, 8)}.")
 
 
-def _unique_features(features: list[str], notes: list[str]) -> list[str]:
-    unique = numbered(features)
-    if renamed := [new for old, new in zip(features, unique, strict=True) if old != new]:
-        notes.append(
-            f"Kept {count(len(renamed), 'feature')} with a repeated or blank name, as "
-            f"{examples(renamed)}."
-        )
-    return unique
+def _lazy(grid: Grid, axis: Axis, n_samples: int, n_features: int) -> Any:
+    read = grid.values.rows if axis == "rows" else grid.values.columns
+    blocks, name = block_slices(n_samples, n_features), f"read-{uuid4().hex}"
 
+    def block(start: int, stop: int) -> np.ndarray:
+        return read(start, stop)[:, :n_features]
 
-def _join(
-    ids: list[str], matrix: Path, table: Annotations, path: Path, notes: list[str]
-) -> Annotations:
-    id_column, matched = _best_id_column(ids, table)
-    if not matched:
-        raise InputError(
-            f"{matrix} and {path} have no sample ids in common. The matrix has {examples(ids)}; "
-            f"the table starts with {examples(table[id_column])}. Spell the ids alike in both."
-        )
-    table_ids = table[id_column].tolist()
-    _require_unique([name for name in table_ids if name], path)
-    position = {name: row for row, name in enumerate(table_ids)}
-    if all(len(set(map(str.casefold, side))) == len(set(side)) for side in (ids, table_ids)):
-        any_case = {name.casefold(): row for name, row in position.items()}
-        position = {name: any_case[name.casefold()] for name in ids if name.casefold() in any_case}
-    rows = np.array([position.get(name, -1) for name in ids])
-    matched = int((rows >= 0).sum())
-    note = f"{path.name}: {count(matched, 'sample')} matched by {id_column!r}"
-    if absent := [name for name in ids if name not in position]:
-        note += f"; {len(absent):,} of the matrix are not in it ({examples(absent)})"
-    if unused := len(table_ids) - matched:
-        note += f"; {count(unused, 'row')} not in the matrix"
-    notes.append(note + ".")
-    return {name: np.where(rows < 0, "", column[rows]) for name, column in table.items()}
+    graph = {(name, i, 0): (block, rows.start, rows.stop) for i, rows in enumerate(blocks)}
+    chunks = (tuple(rows.stop - rows.start for rows in blocks), (n_features,))
+    return dask.array.Array(graph, name, chunks, grid.values.dtype)  # pyright: ignore

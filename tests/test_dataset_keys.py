@@ -42,6 +42,18 @@ def test_a_label_repeated_in_the_matrix_is_no_feature(load):
     assert "repeats the column kind" in notes
 
 
+@pytest.mark.parametrize("flip", [False, True])
+@pytest.mark.parametrize("classes", [("a", "b"), (0, 1)])
+def test_labels_inside_the_matrix_file_need_no_sample_table(tmp_path, flip, classes):
+    matrix, samples = simulate(classes=classes)
+    table = samples[["kind"]].assign(lab=np.arange(72) // 9).join(matrix)
+    (table.T if flip else table).to_csv(tmp_path / "all.csv")
+    dataset = {"matrix": tmp_path / "all.csv", "label": "kind", "group": "lab"}
+    study = prepare({"datasets": {"d": dataset}, "models": "svm"}, tmp_path).studies["d"].study
+    assert list(study.features) == list(matrix.columns)
+    assert (study.classes, len(set(study.groups))) == ([str(c) for c in classes], 8)
+
+
 def test_where_and_label_map(load):
     where = {"site": ["site0", "SITE1"], "code": 1}
     study, notes = load({"code": ["01"]}, where=where, label_map={"a": "ab", "b": "ab"})

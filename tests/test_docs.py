@@ -9,7 +9,9 @@ from studies import ROOT, simulate, write_study
 from omicsweep.engine.metrics import METRICS
 from omicsweep.engine.models import MODELS
 from omicsweep.engine.steps import SELECT_METHODS, STEPS
+from omicsweep.jobs.pipelines import expand_pipelines
 from omicsweep.jobs.schema import Ablation, DatasetSpec, Sweep
+from omicsweep.jobs.sweep_file import read_sweep
 from omicsweep.jobs.validations import SCHEMES
 
 
@@ -42,3 +44,8 @@ def test_every_name_is_documented():
     names += [key for section in (Sweep, DatasetSpec, Ablation) for key in section.model_fields]
     assert not [name for name in names if f"`{name}`" not in page("sweep-file.md")]
     assert not [name for name in METRICS if f"`{name}`" not in page("tables.md")]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.yaml")), ids=lambda path: path.name)
+def test_the_example_sweeps_fit_the_schema(path):
+    assert expand_pipelines(read_sweep(path), [])

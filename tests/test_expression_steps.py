@@ -175,7 +175,7 @@ def test_svm_elimination_matches_scikit_learn(n_classes):
 
 def test_xgboost_ranks_by_gain_and_orders_the_rest_by_anova():
     data = labelled(60, features=300)
-    gains = XGBClassifier(max_bin=32, n_jobs=1).fit(data.values, data.labels).feature_importances_
+    gains = XGBClassifier(max_bin=16, n_jobs=1).fit(data.values, data.labels).feature_importances_
     state = steps.XGBoostGain(1.0).learn(data, 0)
     n = state["counts"]["features with gain"]
     assert n == np.count_nonzero(gains) < 100

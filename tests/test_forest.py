@@ -22,15 +22,12 @@ def gini(totals):
     return totals.sum() - (totals**2).sum() / totals.sum()
 
 
-@given(st.integers(0, 10**6), st.integers(8, 200), st.booleans(), st.integers(1, 3), st.booleans())
-def test_every_split_is_as_good_as_scikit_learns(seed, n, ties, min_leaf, weighted):
+@given(st.integers(0, 10**6), st.integers(8, 200), st.booleans(), st.integers(1, 3))
+def test_every_split_is_as_good_as_scikit_learns(seed, n, ties, min_leaf):
     data = labelled(n, features=4, seed=seed)
     values = (data.values.round() if ties else data.values).astype("f4")
-    class_weights = np.array([0.3, 1.1, 2.7]) if weighted else np.ones(3)
-    tree = SortedColumns(values, data.labels).grow(
-        1, seed, max_features=1.0, min_leaf=min_leaf, class_weights=class_weights
-    )
-    weights = bootstrap_weights(n, seed) * class_weights[data.labels]
+    tree = SortedColumns(values, data.labels).grow(1, seed, max_features=1.0, min_leaf=min_leaf)
+    weights = bootstrap_weights(n, seed)
     pending = [(0, np.flatnonzero(weights))]
     while pending:
         node, rows = pending.pop()
@@ -76,3 +73,16 @@ def test_constant_features_give_the_class_frequencies():
     forest = SortedColumns(np.ones((40, 3)), np.arange(40) % 2).grow(200, seed=0)
     np.testing.assert_allclose(forest.predict(np.ones((1, 3))), [[0.5, 0.5]], atol=0.03)
     assert not forest.importances.any()
+
+
+def test_balanced_classes_match_scikit_learns():
+    data, test = labelled(300, n_classes=10), labelled(300, n_classes=10, seed=1).values
+    labels = np.minimum(data.labels, 2)
+    first, second = (
+        RandomForestClassifier(300, class_weight="balanced", random_state=seed)
+        .fit(data.values, labels)
+        .predict_proba(test)
+        for seed in (0, 1)
+    )
+    forest = SortedColumns(data.values, labels).grow(300, 0, class_weights=1 / np.bincount(labels))
+    assert np.abs(forest.predict(test) - first).mean() < 1.25 * np.abs(second - first).mean()

@@ -2,16 +2,17 @@ import gzip
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import zarr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from omicsweep.storage import InputError, open_dataset
+from omicsweep.storage import InputError, blocks, open_dataset
 from omicsweep.storage.dataset import annotations_of, make_dataset, write_dataset
-from omicsweep.storage.importing import load_dataset
-from omicsweep.storage.readers import delimited
-from omicsweep.storage.readers.grid import numbered
+from omicsweep.storage.importing import ImportOptions, load_dataset
+from omicsweep.storage.names import numbered
+from omicsweep.storage.readers import delimited, spool, text
 
 MATRIX = "id,g1,g2\n001,1.5,2\n1,3,NA\nx,0,4\n"
 VALUES = [[1.5, 2], [3, np.nan], [0, 4]]
@@ -23,7 +24,9 @@ def load(tmp_path):
     def load_text(matrix=MATRIX, samples=SAMPLES, name="m.csv", **options):
         (tmp_path / name).write_bytes(matrix if isinstance(matrix, bytes) else matrix.encode())
         (tmp_path / "s.csv").write_bytes(samples.encode())
-        return load_dataset(tmp_path / name, [tmp_path / "s.csv"] if samples else [], **options)
+        return load_dataset(
+            tmp_path / name, [tmp_path / "s.csv"] if samples else [], ImportOptions(**options)
+        )
 
     return load_text
 
@@ -44,6 +47,10 @@ def load(tmp_path):
         MATRIX.replace("id,", ","),
         "\ufeff" + MATRIX,
         MATRIX + "Total,4.5,6\n",
+        MATRIX.replace(",", " "),
+        ",id,g1,g2\n0,001,1.5,2\n1,1,3,NA\n2,x,0,4\n",
+        "g1,id,remark,g2\n1.5,001,ok,2\n3,1,ok,NA\n0,x,,4\n",
+        "gene,Length,001,1,x,note\ng1,900,1.5,3,0,ok\ng2,800,2,NA,4,ok\n",
         "My study\n\n" + MATRIX,
         "My study,,\n" + MATRIX,
         "# made by a tool, version 2\n" + MATRIX,
@@ -95,13 +102,41 @@ def test_truncated_gzip(load):
         load(gzip.compress(MATRIX.encode())[:-12], name="m.csv.gz")
 
 
-def test_size_limits(load, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_VALUES", 5)
-    with pytest.raises(InputError, match="over 5 values"):
-        load()
-    monkeypatch.setattr(delimited, "MAX_LINE", 6)
-    with pytest.raises(InputError, match="line of over 6 characters"):
-        load()
+@pytest.mark.parametrize(
+    ("module", "limit", "message"),
+    [
+        (spool, "MAX_VALUES", "over 2 values"),
+        (text, "MAX_LINE", "line 1: the limits are 2 characters"),
+        (text, "MAX_LINES", "line 3: the limits are"),
+        (text, "MAX_FIELDS", "the limit is 2 fields"),
+    ],
+)
+def test_size_limits(load, monkeypatch, module, limit, message):
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(InputError, match=message):
+        load(MATRIX.replace("\n", ",1\n"), samples="")
+
+
+def test_a_file_that_expands_too_far_is_refused(load, monkeypatch):
+    monkeypatch.setattr(text, "ALWAYS_ALLOWED", 10**5)
+    with pytest.raises(InputError, match="expands to over 500 times"):
+        load(gzip.compress((b"0," * 10**5 + b"\n") * 20), name="m.csv.gz")
+
+
+@given(st.integers(0, 10**6), st.integers(2, 40), st.integers(2, 40), st.booleans(), st.booleans())
+def test_any_batching_reads_what_pandas_wrote(tmp_path_factory, seed, n, width, flip, quoted):
+    rng = np.random.default_rng(seed)
+    values = np.where(rng.random((n, width)) < 0.1, np.nan, rng.lognormal(0, 9, (n, width)))
+    frame = pd.DataFrame(values).add_prefix("g").add_prefix('s, "', axis=0)
+    path = tmp_path_factory.mktemp("batches") / "m.csv"
+    (frame.T if flip else frame).to_csv(path, quoting=2 if quoted else 0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BATCH_CHARACTERS", seed % 500)
+        patch.setattr(spool, "IN_MEMORY", 100)
+        patch.setattr(blocks, "BLOCK_VALUES", 50)
+        dataset, _ = load_dataset(path, [], ImportOptions("columns" if flip else "rows"))
+    np.testing.assert_array_equal(dataset["matrix"], values)
+    assert list(dataset["sample"]) == list(frame.index)
 
 
 def test_orientation_is_stated_when_assumed_and_can_be_set(load):
@@ -114,7 +149,7 @@ def test_orientation_is_stated_when_assumed_and_can_be_set(load):
 def test_repeated_features_are_kept_and_reported(load):
     dataset, notes = load(MATRIX.replace("g2", "g1"))
     assert list(dataset["feature"]) == ["g1", "g1 (2)"]
-    assert "repeated" in notes[1]
+    assert "repeated" in notes[-1]
 
 
 @given(st.lists(st.sampled_from(["a", "a (2)", "a (3)", "", "unnamed", "b"])))
@@ -164,6 +199,22 @@ def test_values_edited_in_place_are_refused(store):
     zarr.open_array(store / "matrix")[0, 0] = 9
     with pytest.raises(InputError, match="changed after the import"):
         open_dataset(store)
+
+
+def test_an_interrupted_import_leaves_no_store_that_opens(load, tmp_path):
+    dataset, _ = load()
+
+    def interrupt(block):
+        raise KeyboardInterrupt
+
+    dataset["matrix"].data = dataset["matrix"].data.map_blocks(interrupt, meta=np.empty((0, 0)))
+    with pytest.raises(KeyboardInterrupt):
+        write_dataset(dataset, tmp_path / "d.zarr")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.csv", "s.csv"]
+    # After kill -9, the scratch folder stays.
+    write_dataset(load()[0], tmp_path / ".partial-x/d.zarr")
+    with pytest.raises(InputError, match="interrupted import"):
+        open_dataset(tmp_path / ".partial-x/d.zarr")
 
 
 def test_a_newer_format_is_refused(store):

@@ -75,19 +75,19 @@ def grow(
     ordered: np.ndarray,  # (features, rows) float32: the sorted columns
     columns: np.ndarray,  # the features that may be split on
     labels: np.ndarray,  # (rows,) uint32
-    class_weights: np.ndarray,
+    n_classes: int,
+    urn: np.ndarray,  # the rows to draw bootstrap samples from, repeated to weight them
     n_trees: int,
     max_features: int,
     max_depth: int,
     min_leaf: int,
     seed: int,
 ) -> tuple[np.ndarray, ...]:
-    """Return roots; per node feature, threshold, left child and class weights; bags; gains.
+    """Return roots; per node feature, threshold, left child and class totals; bags; gains.
 
     A right child follows its sibling. The gains are Gini importances, summing to 1 in each tree.
     """
     n_features, n_rows = ranks.shape
-    n_classes = len(class_weights)
     capacity = n_trees * 2 * n_rows  # pages that are never touched cost nothing
     roots = np.empty(n_trees, np.int64)
     feature = np.empty(capacity, np.int32)
@@ -113,8 +113,8 @@ def grow(
         stream = _mix(_mix(np.uint64(seed)) + np.uint64(tree))
         weights[:] = 0
         for _ in range(n_rows):
-            stream, drawn = _draw(stream, n_rows)
-            weights[drawn] += class_weights[labels[drawn]]
+            stream, drawn = _draw(stream, len(urn))
+            weights[urn[drawn]] += 1
         in_bag = 0
         for row in range(n_rows):
             rows[in_bag] = row

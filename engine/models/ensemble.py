@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from sklearn.isotonic import IsotonicRegression
 
 from ...storage.errors import InputError, unknown, within
-from ...storage.readers.grid import numbered
+from ...storage.names import numbered
 from ..facts import Facts
 from ..parts import listed
 from .base import Model

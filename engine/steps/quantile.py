@@ -36,8 +36,8 @@ def sum_sorted(values: np.ndarray) -> np.ndarray:
     sums = np.zeros(values.shape[1] + 1)
     for row in values:
         if (known := np.sort(row[~np.isnan(row)])).size:
-            places = np.linspace(0, len(known) - 1, len(row))
-            sums[:-1] += known if len(known) == len(row) else _interpolate(known, places)
+            whole = len(known) == len(row)
+            sums[:-1] += known if whole else _at(known, np.arange(len(row)), len(row))
             sums[-1] += 1
     return sums
 
@@ -45,16 +45,29 @@ def sum_sorted(values: np.ndarray) -> np.ndarray:
 def to_reference(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     normalised = np.full_like(values, np.nan)
     for row, target in zip(values, normalised, strict=True):
-        known = np.flatnonzero(~np.isnan(row))
-        if len(known):
-            order = known[np.argsort(row[known])]
-            ordered = row[order]
-            edges = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])  # of tied runs
-            ranks = (edges[:-1] + edges[1:] - 1) / 2
-            places = ranks * ((len(reference) - 1) / max(len(known) - 1, 1))
-            target[order] = _interpolate(reference, places).repeat(np.diff(edges))
+        known = ~np.isnan(row)
+        if known.all():
+            order, quantiles = np.argsort(row), reference.copy()
+        else:
+            order = np.flatnonzero(known)[np.argsort(row[known])]
+            quantiles = _at(reference, np.arange(len(order)), len(order))
+        ordered = row[order]
+        same_as_next = ordered[1:] == ordered[:-1]
+        first, last = (
+            np.flatnonzero(np.diff(same_as_next, prepend=False, append=False)).reshape(-1, 2).T
+        )
+        tied = np.r_[same_as_next, False] | np.r_[False, same_as_next]
+        if len(first):
+            quantiles[tied] = _at(reference, (first + last) / 2, len(order)).repeat(
+                last - first + 1
+            )
+        target[order] = quantiles
     return normalised
 
 
-def _interpolate(ordered: np.ndarray, places: np.ndarray) -> np.ndarray:
-    return np.interp(places, np.arange(len(ordered), dtype=float), ordered)
+def _at(ordered: np.ndarray, ranks: np.ndarray, n_ranks: int) -> np.ndarray:
+    """Interpolate, with ranks 0 to `n_ranks` - 1 stretched over all of `ordered`."""
+    places = ranks * ((len(ordered) - 1) / max(n_ranks - 1, 1))
+    below = places.astype(int)
+    above = np.minimum(below + 1, len(ordered) - 1)
+    return ordered[below] + (places - below) * (ordered[above] - ordered[below])

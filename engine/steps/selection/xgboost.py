@@ -25,7 +25,7 @@ class XGBoostGain(Select):
     n_estimators: Count = 100
     max_depth: Count = 6
     learning_rate: Share = 0.3
-    max_bin: Annotated[int, Field(ge=2)] = 32
+    max_bin: Annotated[int, Field(ge=2)] = 16
 
     def order(self, data: Samples, seed: int) -> Ranking:
         model = XGBoost(self.n_estimators, self.max_depth, self.learning_rate, self.max_bin)
