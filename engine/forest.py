@@ -66,9 +66,13 @@ class SortedColumns:
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        ranks = np.empty_like(self.order)
-        np.put_along_axis(ranks, self.order, np.arange(len(self.labels), dtype=np.uint32), axis=1)
+        ranks = np.empty(self.order.shape, np.uint16 if len(self.labels) < 2**16 else np.uint32)
+        np.put_along_axis(ranks, self.order, np.arange(len(self.labels), dtype=ranks.dtype), axis=1)
         return ranks
+
+    @cached_property
+    def has_ties(self) -> np.ndarray:
+        return (self.ordered[:, 1:] == self.ordered[:, :-1]).any(axis=1)
 
     def grow(
         self,
@@ -92,7 +96,7 @@ class SortedColumns:
             )
         if isinstance(max_features, str):
             max_features = max(1, int(getattr(np, max_features)(len(columns))))
-        data = self.ranks, self.ordered, columns.astype(np.uint32), self.labels
+        data = self.ranks, self.ordered, self.has_ties, columns.astype(np.uint32), self.labels
         limits = portion(max_features, len(columns)), max_depth or UNLIMITED, min_leaf
         *trees, gains = grow(*data, int(self.labels.max()) + 1, urn, n_trees, *limits, seed)
         return Forest(*trees, importances=gains / (gains.sum() or 1))

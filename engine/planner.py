@@ -88,7 +88,7 @@ class _TrialPlanner:
             elif used:
                 prediction = self._tune(candidates, outer, used)
             else:
-                prediction = self._predict(candidates[0], outer, "curves")
+                prediction = self._predict(candidates[0], outer, "probabilities")
             parts = len(pipeline.steps) + (len(ensembles[0].models) if ensembles else 1)
             self.plan.unshared_fits += (len(candidates) * len(used) + 1) * parts
             self.plan.cells.append(Cell(self.trial, pipeline, label, prediction, description))

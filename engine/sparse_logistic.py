@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
 TOLERANCE = 0.01  # on the optimality conditions, as a share of the penalty
@@ -21,7 +21,8 @@ class SparseLogistic(NamedTuple):
     intercepts: np.ndarray
 
     def predict(self, values: np.ndarray) -> np.ndarray:
-        return softmax(values @ self.coefficients + self.intercepts, axis=1)
+        used = np.flatnonzero(self.coefficients.any(axis=1))
+        return softmax(values[:, used] @ self.coefficients[used] + self.intercepts, axis=1)
 
 
 def fit_sparse_logistic(
@@ -71,15 +72,23 @@ def _solve(
     values, free = values[:, features], np.nonzero(signs[features])
     # Optimising sizes in units of each feature's spread keeps the problem well conditioned.
     units = signs[features][free] / values.std(axis=0)[free[0]]
-    small = np.zeros((len(features), n_classes))
+    small, by_feature = np.zeros((len(features), n_classes)), np.ascontiguousarray(values.T)
+    targets = np.ascontiguousarray(weights * truth.T)
 
     def objective(x: np.ndarray) -> tuple[float, np.ndarray]:
+        """It runs thousands of times, so its arrays are (classes, samples), which sums fastest."""
         small[free] = w = x[n_classes:] * units
-        log_p = log_softmax(values @ small + x[:n_classes], axis=1)
-        errors = weights[:, None] * (np.exp(log_p) - truth)
+        logits = small.T @ by_feature + x[:n_classes, None]
+        logits -= logits.max(axis=0)
+        odds = np.exp(logits)
+        totals = odds.sum(axis=0)
+        errors = odds * (weights / totals) - targets
+        loss = weights @ np.log(totals) - np.vdot(targets, logits)
         penalty = l1_ratio * np.abs(w).sum() + (1 - l1_ratio) * (w @ w) / 2
-        slope = ((values.T @ errors)[free] + (1 - l1_ratio) * w) * units + l1_ratio * np.abs(units)
-        return penalty - weights @ log_p[truth > 0], np.concatenate([errors.sum(axis=0), slope])
+        slope = ((by_feature @ errors.T)[free] + (1 - l1_ratio) * w) * units
+        return loss + penalty, np.concatenate(
+            [errors.sum(axis=1), slope + l1_ratio * np.abs(units)]
+        )
 
     x = np.concatenate([start.intercepts, start.coefficients[features][free] / units])
     lower = np.where(np.arange(len(x)) < n_classes, -np.inf, 0)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -61,9 +62,20 @@ def annotations_of(dataset: xr.Dataset) -> Annotations:
 
 
 def row_blocks(dataset: xr.Dataset) -> Iterator[tuple[slice, np.ndarray]]:
+    """Read each block while the caller works on the one before."""
     matrix = dataset["matrix"].variable
-    for rows in block_slices(*matrix.shape):
-        yield rows, matrix[rows].compute(scheduler="synchronous").values
+
+    def read(rows: slice) -> tuple[slice, np.ndarray]:
+        return rows, matrix[rows].compute(scheduler="synchronous").values
+
+    first, *rest = block_slices(*matrix.shape)
+    with ThreadPoolExecutor(1) as pool:
+        block = read(first)
+        for rows in rest:
+            upcoming = pool.submit(read, rows)
+            yield block
+            block = upcoming.result()
+        yield block
 
 
 def fingerprint(dataset: xr.Dataset) -> str:
@@ -87,7 +99,7 @@ def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | Non
     chunked = dataset.drop_encoding()
     chunked["matrix"] = chunked["matrix"].chunk(sample=chunks[0], feature=chunks[1])
     # Each thread holds a block, so their number bounds the memory.
-    with atomically(path) as scratch, dask.config.set(scheduler="threads", num_workers=4):
+    with atomically(path) as scratch, dask.config.set(scheduler="threads", num_workers=2):
         # With every chunk written, one that is absent is known to be lost.
         chunked.to_zarr(
             scratch,

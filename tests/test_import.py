@@ -86,6 +86,7 @@ def test_gzip(load):
         (MATRIX.replace("3", "inf"), SAMPLES, "line 3, column 'g1': 'inf' is infinite"),
         (MATRIX.replace("1.5", '"1,500"'), SAMPLES, "'1,500' is ambiguous"),
         (MATRIX[:-3], SAMPLES, "line 4: 2 fields where the header has 3"),
+        (MATRIX + "y,1,2\n" * 120 + "z,1\nw,1,2,3\n", SAMPLES, "line 125: 2 fields"),
         ("", SAMPLES, "holds no data"),
         (b"\x89PNG\xff\xfe\x00", SAMPLES, "not UTF-8"),
         ("id,x,1\nx,1,2\n1,3,4\n", SAMPLES, "Both the rows and the columns"),

@@ -71,8 +71,9 @@ def _sort_places(
 
 @kernel
 def grow(
-    ranks: np.ndarray,  # (features, rows) uint32: each row's place in the sorted column
+    ranks: np.ndarray,  # (features, rows): each row's place in the sorted column
     ordered: np.ndarray,  # (features, rows) float32: the sorted columns
+    has_ties: np.ndarray,  # (features,): without any, `ordered` can stay out of the cache
     columns: np.ndarray,  # the features that may be split on
     labels: np.ndarray,  # (rows,) uint32
     n_classes: int,
@@ -161,6 +162,7 @@ def grow(
                 for label in range(n_classes):
                     left[label] = 0
                 left_weight, left_squares, right_squares, top = 0.0, 0.0, squares, -1.0
+                tied = has_ties[column]
                 for i in range(np.uint64(size - min_leaf)):
                     row = row_at[places[i]]
                     moved, moved_label = weights[row], labels[row]
@@ -172,7 +174,9 @@ def grow(
                     right_weight = weight - left_weight
                     score = left_squares * right_weight + right_squares * left_weight
                     score /= left_weight * right_weight
-                    differ = ordered[column, places[i]] < ordered[column, places[i + ONE]]
+                    differ = (
+                        not tied or ordered[column, places[i]] < ordered[column, places[i + ONE]]
+                    )
                     scores[i] = score = score * (differ & (i + ONE >= min_leaf))
                     top = max(top, score)
                 if top > best:

@@ -50,8 +50,8 @@ class Predict(Operation):
                 raise ValueError("the model gave probabilities that are not numbers.")
             probabilities = np.zeros((len(answer), first.n_classes))
             probabilities[:, present] = answer
-            curves = fitted.curves(position) if first.detail == "curves" else {}
-            results.append({"probabilities": probabilities, "curves": {first.stage: curves}})
+            curves = {"curves": fitted.curves(position)} if first.detail == "curves" else {}
+            results.append({"probabilities": probabilities} | curves)
         return results
 
 
@@ -82,7 +82,9 @@ class Tune(Operation):
             for _ in self.candidates
         ]
         best = self.candidates[self.criterion.best(scores)]
-        (result,) = Predict.run_path([Predict(best, self.criterion.n_classes, "curves")], fold)
+        (result,) = Predict.run_path(
+            [Predict(best, self.criterion.n_classes, "probabilities")], fold
+        )
         return result | _chosen(best, self.candidates)
 
 
@@ -115,7 +117,7 @@ class Blend(Operation):
             splits = zip(self.inner_truths, by_split, strict=True)
             scores.append([self.criterion.score(truth, blend([*p])) for truth, p in splits])
             names = ensemble.member_names
-            curves = [curves for member in outer for curves in member["curves"].values()]
+            curves = [member["curves"] for member in outer]
             results.append(
                 {
                     "probabilities": blend([member["probabilities"] for member in outer]),

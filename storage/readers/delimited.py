@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import dropwhile, islice
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from .records import GridBuilder, table_of
 from .text import Line, find_separator, peek, read_lines, split
 
 BATCH_CHARACTERS, BATCH_LINES = 2**23, 2**16
+
+_Parts = tuple[list[list[str]], list[str]]  # each line's annotations, and its numbers as one text
 
 
 def read_table(path: Path) -> Table:
@@ -41,9 +44,22 @@ def parse_matrix(
     builder = GridBuilder(path, header, layout)
     # The first row also shows whether commas mark decimals.
     builder.add_records(split(path, islice(body, layout.text_rows + 1), separator))
-    for batch in _batches(body):
-        if not _add_in_bulk(builder, batch, separator):
+
+    def add(batch: list[Line], parts: _Parts | None) -> None:
+        values = builder.numbers.in_bulk(parts[1], separator) if parts else None
+        if parts and values is not None:
+            builder.add(parts[0], values)
+        else:
             builder.add_records(split(path, batch, separator))
+
+    # One batch is parsed while the next is read.
+    with ThreadPoolExecutor(1) as pool:
+        parsing = pool.submit(lambda: None)
+        for batch in _batches(body):
+            parts = _take_apart(builder, batch, separator)
+            parsing.result()
+            parsing = pool.submit(add, batch, parts)
+        parsing.result()
     return builder.finish()
 
 
@@ -67,29 +83,25 @@ def _batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
         yield batch
 
 
-def _add_in_bulk(builder: GridBuilder, batch: list[Line], separator: str) -> bool:
+def _take_apart(builder: GridBuilder, batch: list[Line], separator: str) -> _Parts | None:
     """The fast way, for lines whose numbers lie together between their annotations."""
     layout = builder.layout
     before, after = layout.numbers[0], len(builder.header) - layout.numbers[-1] - 1
     if before + len(layout.numbers) + after != len(builder.header):
-        return False
+        return None
     field = f'(?:"(?:[^"]|"")*"|[^"{separator}]*){separator}'
     leading = re.compile(f"(?:{field}){{{before}}}")
     margins, middles = [], []
     for number, line in batch:
         if not (start := leading.match(line)):
-            return False
+            return None
         middle, *last = line[start.end() :].rstrip("\n").rsplit(separator, after)
         margins.append((number, start[0] + separator.join(["x", *last])))
         middles.append(middle)
     rows = [fields for _, fields in split(builder.path, margins, separator)]
     if len(rows) != len(batch) or any(len(row) != before + 1 + after for row in rows):
-        return False
+        return None
     shift = len(layout.numbers) - 1
     text = [[row[i if i < before else i - shift] for i in layout.text] for row in rows]
-    values = builder.numbers.in_bulk(middles, separator)
     # A row with no name may be an empty one, which is to be skipped.
-    if values is None or not all(any(row) for row in text if row):
-        return False
-    builder.add(text, values)
-    return True
+    return (text, middles) if all(any(row) for row in text if row) else None

@@ -39,8 +39,8 @@ def _sheet(path: Path, notes: list[str]) -> tuple[list[str], Iterator[Record]]:
     from python_calamine import CalamineWorkbook
 
     with path.open("rb") as file:
-        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-    sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
+        workbook = CalamineWorkbook.from_filelike(file)
+    sheets = (workbook.get_sheet_by_name(n, load_merged_cells=False) for n in workbook.sheet_names)
     sheet = next((sheet for sheet in sheets if min(sheet.height, sheet.width) > 1), None)
     if sheet is None:
         raise InputError(f"{path} holds no data. It needs a header line and at least one row.")

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..names import is_missing
 
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+END_OF_ROW = "-7e-277"
 ONE_COLUMN = {
     "read_options": pyarrow.csv.ReadOptions(column_names=["value"]),
     "parse_options": pyarrow.csv.ParseOptions(
@@ -30,22 +31,25 @@ class Numbers:
 
     def in_bulk(self, rows: list[str], separator: str) -> np.ndarray | None:
         """Parse rows of numbers alone. Give None at any surprise, which `row` will then explain."""
-        if any(row.count(separator) != len(self.columns) - 1 for row in rows):
-            return None
-        # As one long column: pyarrow is slow on tens of thousands of short ones.
-        text = separator.join([*rows, ""]).encode().replace(separator.encode(), b"\n")
+        # As one long column, since pyarrow is slow on tens of thousands of short ones. A marker
+        # after each row shows whether it had the right length.
+        text = f"{separator}{END_OF_ROW}{separator}".join([*rows, ""]).encode()
         has_points = b"." in text
         if self.comma_is_decimal and not has_points:
             text = text.replace(b",", b".")
+        lines = np.frombuffer(text, np.uint8)
+        lines = lines ^ ((lines == ord(separator)) * np.uint8(ord(separator) ^ ord("\n")))
         try:
-            column = pyarrow.csv.read_csv(pyarrow.py_buffer(text), **ONE_COLUMN)["value"]
-        except pyarrow.ArrowInvalid:
+            values = pyarrow.csv.read_csv(pyarrow.py_buffer(lines), **ONE_COLUMN)[
+                "value"
+            ].to_numpy()
+            values = values.reshape(len(rows), len(self.columns) + 1)
+        except ValueError:
             return None
-        values = column.to_numpy()
-        if len(values) != len(rows) * len(self.columns) or np.isinf(values).any():
+        if (values[:, -1] != float(END_OF_ROW)).any() or np.isinf(values).any():
             return None
         self.has_points |= has_points
-        return values.reshape(len(rows), -1)
+        return values[:, :-1]
 
     def row(self, line: int, fields: list[str]) -> list[float]:
         return [self._one(line, column, field) for column, field in enumerate(fields)]
