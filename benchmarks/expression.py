@@ -1,6 +1,8 @@
 """An expression preset against the same study in scikit-learn and XGBoost, as whole processes.
 
-Usage: python benchmarks/expression.py {xgb-bif,micro-ai} [DATA]
+Usage: python benchmarks/expression.py {xgb-bif,micro-ai} [BATCH]
+
+BATCH is has_missing_genes, or none for the study without ComBat.
 """
 
 import json
@@ -13,15 +15,15 @@ from measure import OMICSWEEP, SHARED, measure, write_folds
 
 from omicsweep.jobs import open_run
 
-LABEL, BATCH = "cms", "has_missing_genes"
+LABEL = "cms"
 
 
-def main(preset, data=SHARED / "data"):
-    source = Path(data).resolve() / "tcga_coadread"
+def main(preset, batch="has_missing_genes"):
+    source = SHARED / "data/tcga_coadread"
     files = {
         name: str(source / f"{name}.tsv{gz}") for name, gz in (("matrix", ".gz"), ("samples", ""))
     }
-    dataset = files | {"label": LABEL, "batch": BATCH}
+    dataset = files | {"label": LABEL, "batch": None if batch == "none" else batch}
     with tempfile.TemporaryDirectory() as folder:
         sweep, out, folds = (Path(folder) / name for name in ("sweep.yaml", "run", "folds.json"))
         sweep.write_text(json.dumps({"preset": preset, "datasets": {"d": dataset}, "seeds": 0}))
@@ -29,7 +31,7 @@ def main(preset, data=SHARED / "data"):
         run = open_run(out)
         write_folds(run, folds)
         script = Path(__file__).with_name("expression_peer.py")
-        peer = measure(sys.executable, script, preset, source, LABEL, BATCH, folds)
+        peer = measure(sys.executable, script, preset, source, LABEL, batch, folds)
         theirs = pd.DataFrame(json.loads(peer.stdout)).rename(columns={"accuracy": "peer"})
         table = run.summary[["ablation", "model", "accuracy"]].merge(theirs)
     print(f"omicsweep: {ours}\npeer: {peer}; {peer.seconds / ours.seconds:.1f}x")

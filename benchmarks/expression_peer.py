@@ -48,6 +48,8 @@ def l1_logistic(**options):
 
 
 def corrected(X, raw, batch, train):
+    if not batch.any():
+        return X
     data = Data(X, np.arange(X.shape[1]), {"batch": batch})
     data = data.with_scores(floor_share=floor_shares(Data(raw[train], data.features)))
     combat = steps.ComBat()
@@ -221,9 +223,10 @@ def main(preset, folder, label, batch, folds_file):
     matrix = pd.read_csv(Path(folder) / "matrix.tsv.gz", sep="\t", index_col=0).T
     samples = pd.read_csv(Path(folder) / "samples.tsv", sep="\t", index_col=0).dropna(subset=label)
     X = np.ascontiguousarray(matrix.loc[samples.index])
-    y, batches = pd.factorize(samples[label])[0], samples[batch].to_numpy(object)
+    y, batches = pd.factorize(samples[label])[0], samples.assign(none="")[batch].to_numpy(object)
     tests = [samples.index.isin(ids) for ids in json.loads(Path(folds_file).read_text())]
     study, parts = STUDIES[preset]
+    parts = [part for part in parts if batches.any() or part != "no_combat"]
     jobs = [delayed(quietly)(study, X, y, batches, test, part) for part in parts for test in tests]
     rows = [row for result in Parallel(CORES, batch_size=1)(jobs) for row in result]
     scores = pd.DataFrame(rows, columns=["ablation", "model", "accuracy"])

@@ -1,5 +1,6 @@
 import formats
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from formats import GENES, SAMPLES, TSV, VALUES, WRITERS
@@ -109,6 +110,14 @@ def test_sample_tables_in_spreadsheets_and_parquet_keep_numeric_ids_whole(tmp_pa
     pd.DataFrame({"age": [None, 40]}, [7, 8]).to_parquet(tmp_path / "s.parquet")
     dataset, _ = load_dataset(tmp_path / "m.csv", [tmp_path / "s.xlsx", tmp_path / "s.parquet"])
     assert [list(annotations_of(dataset)[c]) for c in ("kind", "age")] == [["a", "b"], ["", "40"]]
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "id", "oops"
+    book.save(tmp_path / "m.xlsx")
+    with pytest.raises(InputError, match="XFD1048576"):
+        load_dataset(tmp_path / "m.xlsx")
 
 
 def test_cls_labels(load):

@@ -107,6 +107,7 @@ def test_truncated_gzip(load):
     ("module", "limit", "message"),
     [
         (spool, "MAX_VALUES", "over 2 values"),
+        (text, "MAX_BYTES", "over 2 bytes"),
         (text, "MAX_LINE", "line 1: the limits are 2 characters"),
         (text, "MAX_LINES", "line 3: the limits are"),
         (text, "MAX_FIELDS", "the limit is 2 fields"),
@@ -120,7 +121,7 @@ def test_size_limits(load, monkeypatch, module, limit, message):
 
 def test_a_file_that_expands_too_far_is_refused(load, monkeypatch):
     monkeypatch.setattr(text, "ALWAYS_ALLOWED", 10**5)
-    with pytest.raises(InputError, match="expands to over 500 times"):
+    with pytest.raises(InputError, match="expands to over 200 times"):
         load(gzip.compress((b"0," * 10**5 + b"\n") * 20), name="m.csv.gz")
 
 

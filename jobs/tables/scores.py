@@ -34,7 +34,8 @@ def summary_table(
     """Give means with sd and 95% intervals, best first within each dataset and validation.
 
     A configuration with an unfinished cell has no means: they would cover fewer folds than others.
-    External scores get no rank: picking on them would leave nothing to test the pick.
+    External scores get no rank: picking on them would leave nothing to test the pick. Nor do
+    they get this interval, since every seed tests the same samples.
     `splits` holds one split of each dataset and validation.
     """
     scores = scores.assign(
@@ -66,7 +67,9 @@ def summary_table(
     for scope, part in summary.reset_index().groupby(SCOPE, sort=False):
         metric = splits[scope]["tune_by"]
         merit = (METRICS[metric].sign * part[metric]).round(12)
-        merit = merit * (np.nan if splits[scope]["external"] else 1)
+        if splits[scope]["external"]:
+            merit = merit * np.nan
+            part[[f"{name}_{end}" for name in METRICS for end in ("low", "high")]] = np.nan
         rank = merit.rank(ascending=False, method="first").astype("Int64")
         part.insert(len(CONFIGURATION), "rank", rank)
         part.insert(len(CONFIGURATION), "tune_by", metric)

@@ -36,7 +36,7 @@ FORMATS = (
         excel.read_matrix,
         excel.read_table,
     ),
-    Format("BIOM", lambda p: biom.is_json(p.text), biom.read_matrix),
+    Format("BIOM", lambda p: p.starts(b"{") or biom.is_json(p.text), biom.read_matrix),
     Format("a GEO series", lambda p: geo.is_series(p.text), geo.read_matrix, geo.read_samples),
     Format("a GEO platform", lambda p: geo.is_platform(p.text), table=geo.read_platform),
     Format("GCT", lambda p: gct.is_gct(p.text), gct.read_matrix),

@@ -1,5 +1,7 @@
 """Spreadsheets (.xlsx, .xls, .xlsb, .ods): the first sheet that holds a table."""
 
+import re
+import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +14,7 @@ from .records import GridBuilder, table_of
 from .text import HEAD_LINES, Record
 
 BATCH_ROWS = 256
+MAX_CELLS = 10**8
 
 
 def is_workbook(members: list[str]) -> bool:
@@ -38,6 +41,7 @@ def read_matrix(path: Path) -> Grid:
 def _sheet(path: Path, notes: list[str]) -> tuple[list[str], Iterator[Record]]:
     from python_calamine import CalamineWorkbook
 
+    _require_modest_sheets(path)
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     sheets = (workbook.get_sheet_by_name(n, load_merged_cells=False) for n in workbook.sheet_names)
@@ -54,3 +58,20 @@ def _sheet(path: Path, notes: list[str]) -> tuple[list[str], Iterator[Record]]:
 
     number, header = find_header(path, list(islice(records(), HEAD_LINES)))
     return header, records(after=number)
+
+
+def _require_modest_sheets(path: Path) -> None:
+    """calamine holds the whole rectangle, so one stray cell far away could take all memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', sheet.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+                if width * int(corner[2]) > MAX_CELLS:
+                    raise InputError(
+                        f"{path} reaches to the cell {(corner[1] + corner[2]).decode()}; the limit "
+                        f"is {MAX_CELLS:,} cells in a sheet. Delete stray cells, or save it as CSV."
+                    )

@@ -17,9 +17,10 @@ from fsspec.utils import infer_compression
 from ..errors import InputError
 
 MAX_LINE = 2**25  # characters
+MAX_BYTES = 2**35
 MAX_LINES = 5_000_000
 MAX_FIELDS = 2_000_000
-MAX_EXPANSION, ALWAYS_ALLOWED = 500, 2**27  # past this many bytes, this many times the file's size
+MAX_EXPANSION, ALWAYS_ALLOWED = 200, 2**27  # past this many bytes, this many times the file's size
 SEPARATORS = "\t;,"
 HEAD_LINES, HEAD_CHARACTERS = 100, 2**22
 
@@ -40,7 +41,8 @@ def require_modest_expansion(path: Path, expanded: int, size: int) -> None:
 def read_lines(path: Path) -> Iterator[Line]:
     number = expanded = 0
     try:
-        size = path.stat().st_size
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes, which is the limit for text.")
         decompress = compr[infer_compression(path.name)]  # pyright: ignore
         with (
             path.open("rb") as raw,
