@@ -20,7 +20,7 @@ MAX_LINE = 2**25  # characters
 MAX_BYTES = 2**35
 MAX_LINES = 5_000_000
 MAX_FIELDS = 2_000_000
-MAX_EXPANSION, ALWAYS_ALLOWED = 200, 2**27  # past this many bytes, this many times the file's size
+MAX_EXPANSION, ALWAYS_ALLOWED = 200, 2**27  # past this many bytes, times the packed size
 SEPARATORS = "\t;,"
 HEAD_LINES, HEAD_CHARACTERS = 100, 2**22
 
@@ -41,7 +41,7 @@ def require_modest_expansion(path: Path, expanded: int, size: int) -> None:
 def read_lines(path: Path) -> Iterator[Line]:
     number = expanded = 0
     try:
-        if (size := path.stat().st_size) > MAX_BYTES:
+        if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES:,} bytes, which is the limit for text.")
         decompress = compr[infer_compression(path.name)]  # pyright: ignore
         with (
@@ -58,7 +58,7 @@ def read_lines(path: Path) -> Iterator[Line]:
                     )
                 if "\0" in line:
                     raise UnicodeError
-                require_modest_expansion(path, expanded := expanded + len(line), size)
+                require_modest_expansion(path, expanded := expanded + len(line), raw.tell())
                 yield number, line
     except UnicodeError as error:
         raise InputError(
