@@ -154,7 +154,7 @@ def test_correlation_filter_breaks_near_ties_by_name(data):
 
 @pytest.mark.parametrize("method", SELECT_METHODS.values())
 def test_selection_finds_the_markers_and_paths_equal_single_fits(method):
-    data = labelled(features=30)
+    data = labelled(240, features=30)
     path = [method(keep=keep) for keep in (3, 0.4, 1, 1.0, 500)]
     states = method.learn_path(path, data, 0)
     assert [len(state["columns"]) for state in states] == [3, 12, 1, 30, 30]
