@@ -45,7 +45,7 @@ def sweeps(out):
     coadread = dataset("tcga_coadread", "cms", batch="has_missing_genes")
     brca, pairs = dataset("tcga_brca", "pam50"), "tcga_brca_tumor_normal"
     coins = {}
-    for draw in range(8):
+    for draw in range(24):
         coin = rng.permutation(174) % 2
         columns = {f"coin{draw}": coin, "plate": coin ^ (rng.random(174) < 0.05)}
         table = with_columns(out, "tcga_gbm_counts", **columns)
