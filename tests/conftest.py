@@ -16,7 +16,7 @@ def client():
 
 @pytest.fixture
 def sweep(client, tmp_path):
-    """Run a sweep on the session's worker processes."""
+    """Run a sweep on the shared worker processes."""
 
     def run_sweep(content, out="run", **options):
         return run(content, tmp_path / out, client, quiet=True, **options)
