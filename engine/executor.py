@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from queue import Empty, SimpleQueue
 from typing import Any
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker, as_completed
+from distributed import Client, Future, KilledWorker
 
 from ..storage.results import Results
+from .interrupts import deferred_interrupts
 from .planner import Plan
 from .tasks import Outcome, Task, pack, run_task
 
 TASKS_PER_THREAD = 100  # submitted ahead; this bounds the memory of client and scheduler
-
+POLL_SECONDS = 0.2
 Progress = Callable[[], None]
 
 
@@ -23,77 +26,85 @@ def execute(
     """Run the plan's `tasks`. Give the cause of each key that failed."""
     threads: Any = client.nthreads()
     window = TASKS_PER_THREAD * max(1, sum(threads.values()))
-    failed, worker_died = _run(tasks, results, client, window, progress)
-    if worker_died:
-        # Dask blames every task that was queued on a dead worker. Alone, only the guilty one fails.
-        failed, _ = _run(pack(plan, results), results, client, 1, lambda: None)
-    return failed
+    with deferred_interrupts() as check:
+        attempt = _Attempt(results, client, progress, check)
+        attempt.run(tasks, window)
+        if attempt.worker_died:
+            # Dask blames every task that was queued on a dead worker. Alone, only the guilty fails.
+            attempt = _Attempt(results, client, lambda: None, check)
+            attempt.run(pack(plan, results), window=1)
+    return attempt.failed
 
 
-def _run(
-    tasks: list[Task], results: Results, client: Client, window: int, progress: Progress
-) -> tuple[dict[str, str], bool]:
-    failed: dict[str, str] = {}
-    worker_died = False
-    futures: dict[Task, Future] = {}
-    readers = Counter(source for task in tasks for source in task.upstream)
-    awaited: dict[Future, Task] = {}
-    arrivals = as_completed(loop=client.loop)
+class _Attempt:
+    def __init__(
+        self, results: Results, client: Client, progress: Progress, check: Callable[[], None]
+    ) -> None:
+        self.results, self.client, self.progress, self.check = results, client, progress, check
+        self.failed: dict[str, str] = {}
+        self.worker_died = False
+        self.sources: dict[Task, Future] = {}  # of tasks that a later one will read
+        self.awaited: dict[Future, Task] = {}
+        self.arrivals = SimpleQueue[Future]()
 
-    def collect() -> None:
-        nonlocal worker_died
-        future = next(arrivals)
-        task = awaited.pop(future)
+    def run(self, tasks: list[Task], window: int) -> None:
+        readers = Counter(source for task in tasks for source in task.upstream)
+        try:
+            for position, task in enumerate(tasks):
+                while len(self.awaited) >= window or not self.arrivals.empty():
+                    self._wait()
+                self._submit(task, position, readers)
+            while self.awaited:
+                self._wait()
+        finally:
+            if self.awaited:  # the client may be the user's, and outlive this run
+                self.client.cancel([*self.awaited, *self.sources.values()])
+
+    def _submit(self, task: Task, position: int, readers: Counter[Task]) -> None:
+        self.check()
+        future = self.client.submit(
+            run_task,
+            task.calls,
+            task.passes_on,
+            {key: self.results[key] for key in task.saved_inputs},
+            *(self.sources[source] for source in task.upstream),
+            key=f"{task.stage}-{uuid4().hex}",
+            priority=_head_start(task) - TASKS_PER_THREAD - position,
+        )
+        if readers[task]:
+            self.sources[task] = future
+        readers.subtract(task.upstream)
+        for source in task.upstream:
+            if not readers[source]:
+                del self.sources[source]  # Dask frees it when its readers have finished
+        if task.passes_on:
+            key = f"save-{uuid4().hex}"
+            future = self.client.submit(_without_matrices, future, key=key, priority=1)
+        self.awaited[future] = task
+        future.add_done_callback(self.arrivals.put)
+
+    def _wait(self) -> None:
+        self.check()
+        with suppress(Empty):
+            self._collect(self.arrivals.get(timeout=POLL_SECONDS))
+
+    def _collect(self, future: Future) -> None:
+        task = self.awaited.pop(future)
         try:
             outcome: Outcome = future.result()
         except KilledWorker:
-            worker_died = True
-            cause = f"{_stage(task)}: its worker died, by a crash or for lack of memory."
+            self.worker_died = True
+            cause = f"{task.stage}: its worker died, by a crash or for lack of memory."
             outcome = Outcome(failed={key: cause for c in task.calls for key in c.operations})
-        results.save(outcome.saved)
-        failed.update(outcome.failed)
-        progress()
-
-    try:
-        for position, task in enumerate(tasks):
-            while len(awaited) >= window or arrivals.has_ready():
-                collect()
-            future = client.submit(
-                run_task,
-                task.calls,
-                task.passes_on,
-                {key: results[key] for key in task.saved_inputs},
-                *(futures[source] for source in task.upstream),
-                key=f"{_stage(task)}-{uuid4().hex}",
-                priority=_head_start(task) - TASKS_PER_THREAD - position,
-            )
-            if readers[task]:
-                futures[task] = future
-            readers.subtract(task.upstream)
-            for source in task.upstream:
-                if not readers[source]:
-                    del futures[source]  # Dask frees it when its readers have finished
-            if task.passes_on:
-                future = client.submit(
-                    _without_matrices, future, key=f"save-{uuid4().hex}", priority=1
-                )
-            awaited[future] = task
-            arrivals.add(future)
-        while awaited:
-            collect()
-    finally:
-        if awaited:  # the client may be the user's, and outlive this run
-            client.cancel([*awaited, *futures.values()])
-    return failed, worker_died
+        self.results.save(outcome.saved)
+        self.results.log_seconds(outcome.seconds)
+        self.failed.update(outcome.failed)
+        self.progress()
 
 
 def _head_start(task: Task) -> int:
     """A slow step starts early, so that the run does not end with one core waiting on it."""
     return TASKS_PER_THREAD * bool(task.upstream and task.passes_on)
-
-
-def _stage(task: Task) -> str:
-    return task.calls[0].first.stage
 
 
 def _without_matrices(outcome: Outcome) -> Outcome:

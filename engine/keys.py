@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 LIBRARIES = ("numba", "numpy", "scipy", "sklearn", "xgboost")
-# These decide where and when results are computed, never what they are.
-SCHEDULING = ("cluster.py", "executor.py", "forkserver.py", "preload.py")
+# These decide where and when results are computed, or only read them.
+NOT_IN_RESULTS = {"cluster", "evidence", "executor", "forkserver", "interrupts", "preload"}
 
 
 def digest(*parts: object) -> str:
@@ -29,6 +29,8 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def code_version() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    texts = [path.read_text("utf-8") for path in sources if path.name not in SCHEDULING]
+    folder = Path(__file__).parent
+    entries = [entry for entry in sorted(folder.iterdir()) if entry.stem not in NOT_IN_RESULTS]
+    sources = [path for entry in entries for path in [entry, *sorted(entry.rglob("*.py"))]]
+    texts = [path.read_text("utf-8") for path in sources if path.suffix == ".py"]
     return digest(library_versions(), *texts)

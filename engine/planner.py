@@ -40,6 +40,7 @@ class Cell(NamedTuple):
 class Plan:
     nodes: dict[str, Node] = field(default_factory=dict)  # each after its inputs
     cells: list[Cell] = field(default_factory=list)
+    goals: list[Node] = field(default_factory=list)  # the results to save
     unshared_fits: int = 0  # if every candidate of every cell fitted its own pipeline
 
     def add(self, key: str, operation: Operation, *inputs: Node) -> Node:
@@ -92,6 +93,7 @@ class _TrialPlanner:
             parts = len(pipeline.steps) + (len(ensembles[0].models) if ensembles else 1)
             self.plan.unshared_fits += (len(candidates) * len(used) + 1) * parts
             self.plan.cells.append(Cell(self.trial, pipeline, label, prediction, description))
+            self.plan.goals += [prediction, description]
 
     def _load(self, split: Split) -> _Matrix:
         study = self.study

@@ -34,12 +34,17 @@ class Task:
     saved_inputs: set[str] = field(default_factory=set)
     passes_on: set[str] = field(default_factory=set)  # unsaved values that later tasks read
 
+    @property
+    def stage(self) -> str:
+        return self.calls[0].first.stage
+
 
 @dataclass
 class Outcome:
     saved: dict[str, Result] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)  # key to cause
     passed_on: dict[str, Any] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)  # a path's are split evenly
 
     def __sizeof__(self) -> int:  # so that Dask knows what is costly to move or to hold
         return sizeof(self.saved) + sum(sizeof(value) for value in self.passed_on.values())
@@ -72,7 +77,7 @@ def count_fits(tasks: Iterable[Task]) -> Counter[str]:
 
 
 def _needed(plan: Plan, done: Container[str]) -> list[Node]:
-    wanted = {node.key for cell in plan.cells for node in (cell.prediction, cell.description)}
+    wanted = {node.key for node in plan.goals}
     needed = []
     for node in reversed(plan.nodes.values()):
         if node.key in wanted and node.key not in done:
@@ -106,7 +111,10 @@ def run_task(
         if cause := next((causes[key] for key in call.inputs if key in causes), None):
             answers, failed = {}, dict.fromkeys(call.operations, cause)
         else:
+            started = time.perf_counter()
             answers, failed = _attempt(call.operations, [values[key] for key in call.inputs])
+            share = (time.perf_counter() - started) / len(call.operations)
+            outcome.seconds |= dict.fromkeys(answers, share)
         values |= answers
         causes |= failed
         outcome.failed.update(failed)
@@ -120,7 +128,7 @@ def run_task(
 def _attempt(
     path: dict[str, Operation], inputs: list[Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    operations, started = list(path.values()), time.perf_counter()
+    operations = list(path.values())
     first = operations[0]
     try:
         with warnings.catch_warnings(record=True) as caught:
@@ -136,12 +144,8 @@ def _attempt(
             answered |= answer
             failed |= failure
         return answered, failed
-    if first.saved:
-        record: Result = {"stage": first.stage}
-        record["seconds"] = (time.perf_counter() - started) / len(path)
-        if caught:
-            record["warning"] = _summary(caught[0].message)
-        answers = [answer | record for answer in answers]
+    if first.saved and caught:
+        answers = [answer | {"warning": _summary(caught[0].message)} for answer in answers]
     return dict(zip(path, answers, strict=True)), {}
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from .atomic import atomically
 
 Result = dict[str, Any]  # named arrays and plain JSON values
+SECONDS = "seconds.log"
 
 
 class Results:
@@ -49,6 +51,16 @@ class Results:
                     with archive.open(f"{key}/{name}.npy", "w") as member:
                         np.save(member, array, allow_pickle=False)
         self._files |= dict.fromkeys(results, path)
+
+    def log_seconds(self, seconds: Mapping[str, float]) -> None:
+        self.folder.mkdir(exist_ok=True)
+        with (self.folder / SECONDS).open("a") as log:
+            log.write("".join(f"\n{key} {value:.6f};" for key, value in seconds.items()))
+
+    def seconds(self) -> dict[str, float]:
+        """What each key took when it was last computed. A line that was cut short is skipped."""
+        text = path.read_text("latin-1") if (path := self.folder / SECONDS).exists() else ""
+        return {key: float(value) for key, value in re.findall(r"(\w+) (\d+\.\d+);", text)}
 
     def keep_only(self, keys: Collection[str]) -> None:
         """Delete every file that holds none of `keys`."""

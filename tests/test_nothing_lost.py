@@ -20,6 +20,7 @@ from studies import (
     write_sweep,
 )
 
+from omicsweep.engine.interrupts import deferred_interrupts
 from omicsweep.jobs import open_run
 from omicsweep.storage import InputError
 
@@ -130,3 +131,13 @@ def test_a_failed_write_stops_the_run_cleanly(sweep, tmp_path):
     assert (stopped.returncode, "Traceback" in stopped.stderr) == (1, False)
     assert "File too large" in stopped.stderr
     assert_same_predictions(sweep(content).predictions, fresh.predictions)
+
+
+def test_ctrl_c_inside_a_destructor_is_not_lost():
+    class Released:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt), deferred_interrupts():
+        Released()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
