@@ -3,8 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+
+Score = Any  # a float, or an array with one for each resample
+
+
+class Curve(NamedTuple):
+    """One class against the rest: true and false positives at each distinct threshold."""
+
+    true: np.ndarray
+    false: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -12,6 +22,11 @@ class Predictions:
     truth: np.ndarray
     probabilities: np.ndarray
     positive: int | None = None  # of two classes, the one that sensitivity and AUPRC describe
+    resamples: np.ndarray | None = None  # (resamples, rows): how much each row counts in each
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.truth)) if self.resamples is None else self.resamples
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -28,43 +43,51 @@ class Predictions:
         return np.bincount(self.truth * k + self.predicted, minlength=k * k).reshape(k, k)
 
     @cached_property
+    def size(self) -> Score:
+        return self.weights.sum(axis=-1)
+
+    @cached_property
     def support(self) -> np.ndarray:
-        return self.confusion.sum(axis=1)
+        return self.weights @ self.one_hot
 
     @cached_property
     def called(self) -> np.ndarray:
-        return self.confusion.sum(axis=0)
+        return self.weights @ (self.predicted[:, None] == np.arange(self.probabilities.shape[1]))
 
     @cached_property
     def hits(self) -> np.ndarray:
-        return self.confusion.diagonal()
+        return self.weights @ (self.one_hot & (self.predicted == self.truth)[:, None])
 
     @cached_property
-    def curves(self) -> list[tuple[np.ndarray, np.ndarray] | None]:
-        """For each class against the rest: true and false positives at each distinct threshold."""
-        curves = []
-        for is_class, scores in zip(self.one_hot.T, self.probabilities.T, strict=True):
+    def _curves(self) -> dict[int, Curve]:
+        return {}
+
+    def curve(self, label: int) -> Curve:
+        if label not in self._curves:
+            scores = self.probabilities[:, label]
             order = np.argsort(-scores)
             ends = np.flatnonzero(np.append(np.diff(scores[order]), 1))
-            true = np.cumsum(is_class[order])[ends]
-            curves.append((true, ends + 1 - true) if 0 < true[-1] < len(scores) else None)
-        return curves
+            weights, is_class = self.weights.take(order, axis=-1), self.truth[order] == label
+            sides = (np.cumsum(weights * side, axis=-1) for side in (is_class, ~is_class))
+            self._curves[label] = Curve(*(side.take(ends, axis=-1) for side in sides))
+        return self._curves[label]
 
-    def from_curves(self, summarise: Callable[[np.ndarray, np.ndarray], float]) -> np.ndarray:
-        return np.array([summarise(*curve) if curve else np.nan for curve in self.curves])
+    def mean(self, by_row: np.ndarray) -> Score:
+        return _ratio(self.weights @ by_row, self.size)
 
-    def overall(self, per_class: np.ndarray) -> float:
+    def overall(self, per_class: np.ndarray) -> Score:
         """The positive class's value if there is one, else the mean over classes."""
-        return defined_mean(per_class) if self.positive is None else per_class[self.positive]
+        return defined_mean(per_class) if self.positive is None else per_class.T[self.positive]
 
 
-def defined_mean(values: np.ndarray) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else np.nan
+def defined_mean(values: np.ndarray) -> Score:
+    """Average the last axis, without its NaNs."""
+    known = ~np.isnan(values)
+    return _ratio(values.sum(axis=-1, where=known), known.sum(axis=-1))
 
 
-def _ratio(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
-    return top / np.where(bottom > 0, bottom, np.nan)
+def _ratio(top: Score, bottom: Score) -> Score:
+    return top / np.where(bottom > 1e-12, bottom, np.nan)
 
 
 def recall(p: Predictions) -> np.ndarray:
@@ -73,7 +96,7 @@ def recall(p: Predictions) -> np.ndarray:
 
 def precision(p: Predictions) -> np.ndarray:
     """A class that occurs but is never predicted scores 0, as in scikit-learn."""
-    return _ratio(p.hits, np.maximum(p.called, p.support > 0))
+    return _ratio(p.hits, np.where(p.called > 0, p.called, p.support))
 
 
 def f1(p: Predictions) -> np.ndarray:
@@ -81,65 +104,89 @@ def f1(p: Predictions) -> np.ndarray:
 
 
 def specificity(p: Predictions) -> np.ndarray:
-    return 1 - _ratio(p.called - p.hits, len(p.truth) - p.support)
+    return 1 - _ratio(p.called - p.hits, p.support.sum(axis=-1, keepdims=True) - p.support)
 
 
-def auroc(p: Predictions) -> np.ndarray:
-    return p.from_curves(
-        lambda true, false: float(np.trapezoid([0, *true / true[-1]], [0, *false / false[-1]]))
-    )
+@dataclass(frozen=True)
+class FromCurves:
+    """`area` is in counts: it is divided by the positives times the negatives."""
+
+    area: Callable[[np.ndarray, np.ndarray], Score]
+
+    def of_class(self, p: Predictions, label: int) -> Score:
+        true, false = p.curve(label)
+        return _ratio(self.area(true, false), true[..., -1] * false[..., -1])
+
+    def per_class(self, p: Predictions) -> np.ndarray:
+        return np.array([self.of_class(p, label) for label in range(p.probabilities.shape[1])]).T
+
+    def overall(self, p: Predictions) -> Score:
+        if p.positive is None:
+            return defined_mean(self.per_class(p))
+        return self.of_class(p, p.positive)
 
 
-def auprc(p: Predictions) -> np.ndarray:
+@FromCurves
+def auroc(true: np.ndarray, false: np.ndarray) -> Score:
+    trapezoids = np.vecdot(np.diff(false), true[..., 1:] + true[..., :-1])
+    return (trapezoids + false[..., 0] * true[..., 0]) / 2
+
+
+@FromCurves
+def auprc(true: np.ndarray, false: np.ndarray) -> Score:
     """Average precision."""
-    return p.from_curves(
-        lambda true, false: np.diff(true, prepend=0) @ (true / (true + false)) / true[-1]
-    )
+    precisions = true / np.maximum(true + false, 1e-300)
+    return np.vecdot(np.diff(true, prepend=0), precisions) * false[..., -1]
 
 
-def sensitivity_at_90(p: Predictions) -> np.ndarray:
+@FromCurves
+def sensitivity_at_90(true: np.ndarray, false: np.ndarray) -> Score:
     """The best sensitivity of any threshold with a specificity of at least 90%."""
-    return p.from_curves(
-        lambda true, false: true[10 * false <= false[-1]].max(initial=0) / true[-1]
-    )
+    return true.max(axis=-1, where=10 * false <= false[..., -1:], initial=0) * false[..., -1]
 
 
-def _kappa(p: Predictions) -> float:
-    n, by_chance = len(p.truth), p.support @ p.called
-    return float(_ratio(n * p.hits.sum() - by_chance, n * n - by_chance))
+def _kappa(p: Predictions) -> Score:
+    by_chance = np.vecdot(p.support, p.called)
+    return _ratio(p.size * p.hits.sum(axis=-1) - by_chance, p.size**2 - by_chance)
 
 
-def _mcc(p: Predictions) -> float:
-    n = float(len(p.truth))
-    spread = (n * n - p.support @ p.support) * (n * n - p.called @ p.called)
-    return (n * p.hits.sum() - p.support @ p.called) / np.sqrt(spread) if spread else 0.0
+def _mcc(p: Predictions) -> Score:
+    spreads = [np.maximum(p.size**2 - np.vecdot(n, n), 0) for n in (p.support, p.called)]
+    agreement = p.size * p.hits.sum(axis=-1) - np.vecdot(p.support, p.called)
+    return np.nan_to_num(_ratio(agreement, np.sqrt(spreads[0] * spreads[1])))
 
 
-def _brier(p: Predictions) -> float:
-    return np.sum((p.probabilities - p.one_hot) ** 2) / len(p.truth)
+def _brier(p: Predictions) -> Score:
+    return p.mean(((p.probabilities - p.one_hot) ** 2).sum(axis=1))
 
 
-def _log_loss(p: Predictions) -> float:
-    return -np.log(np.maximum(p.probabilities[p.one_hot], np.finfo(float).eps)).mean()
+def _log_loss(p: Predictions) -> Score:
+    return p.mean(-np.log(np.maximum(p.probabilities[p.one_hot], np.finfo(float).eps)))
 
 
-def _ece(p: Predictions) -> float:
-    """The gap between confidence and accuracy, over ten bins of equal width."""
+def confidence_bins(probabilities: np.ndarray) -> np.ndarray:
+    """Give (rows, 10): which of ten bins of equal width each probability is in."""
+    return np.minimum(probabilities * 10, 9).astype(int)[:, None] == np.arange(10)
+
+
+def _ece(p: Predictions) -> Score:
+    """The gap between confidence and accuracy."""
     confidence = p.probabilities.max(axis=1)
-    bins = np.minimum(confidence * 10, 9).astype(int)
-    return np.abs(np.bincount(bins, (p.predicted == p.truth) - confidence)).sum() / len(bins)
+    gaps = confidence_bins(confidence) * ((p.predicted == p.truth) - confidence)[:, None]
+    return _ratio(np.abs(p.weights @ gaps).sum(axis=-1), p.size)
 
 
 @dataclass(frozen=True)
 class Metric:
-    score: Callable[[Predictions], float]
+    score: Callable[[Predictions], Score]
     reads_probabilities: bool = False
     sign: int = 1  # -1 where less is better
     limits: tuple[float, float] = (0, 1)
+    ranks: bool = False  # it compares rows, so rows from different models must not be pooled
 
 
 METRICS = {
-    "accuracy": Metric(lambda p: p.hits.sum() / len(p.truth)),
+    "accuracy": Metric(lambda p: p.mean(p.predicted == p.truth)),
     "balanced_accuracy": Metric(lambda p: defined_mean(recall(p))),
     "macro_precision": Metric(lambda p: defined_mean(precision(p))),
     "macro_f1": Metric(lambda p: defined_mean(f1(p))),
@@ -147,12 +194,19 @@ METRICS = {
     "specificity": Metric(lambda p: p.overall(specificity(p))),
     "kappa": Metric(_kappa, limits=(-1, 1)),
     "mcc": Metric(_mcc, limits=(-1, 1)),
-    "auroc": Metric(lambda p: p.overall(auroc(p)), True),
-    "auprc": Metric(lambda p: p.overall(auprc(p)), True),
-    "sensitivity_at_90": Metric(lambda p: p.overall(sensitivity_at_90(p)), True),
+    "auroc": Metric(auroc.overall, True, ranks=True),
+    "auprc": Metric(auprc.overall, True, ranks=True),
+    "sensitivity_at_90": Metric(sensitivity_at_90.overall, True, ranks=True),
     "brier": Metric(_brier, True, sign=-1, limits=(0, 2)),
     "brier_mean": Metric(lambda p: _brier(p) / p.probabilities.shape[1], True, sign=-1),
     "log_loss": Metric(_log_loss, True, sign=-1, limits=(0, np.inf)),
     "ece": Metric(_ece, True, sign=-1),
 }
-PER_CLASS = {m.__name__: m for m in (precision, recall, specificity, f1, auroc, auprc)}
+PER_CLASS: dict[str, Callable[[Predictions], np.ndarray]] = {
+    "precision": precision,
+    "recall": recall,
+    "specificity": specificity,
+    "f1": f1,
+    "auroc": auroc.per_class,
+    "auprc": auprc.per_class,
+}

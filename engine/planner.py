@@ -1,6 +1,6 @@
 """From trials to a graph whose nodes are keyed by what determines their results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from .operations.predictions import Blend, Detail, Predict, Tune
 from .splits import Split
 from .steps import Select, Step
 from .streaming import is_streamed
-from .trials import Pipeline, Trial
+from .trials import Pipeline, Trial, needs_inner_splits
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -34,6 +34,7 @@ class Cell(NamedTuple):
     model: str
     prediction: Node
     description: Node
+    matrix: "Matrix"  # the outer split as the model gets it
 
 
 @dataclass
@@ -47,23 +48,22 @@ class Plan:
         return self.nodes.setdefault(key, Node(key, operation, inputs))
 
 
-class _Matrix(NamedTuple):
+class Matrix(NamedTuple):
     split: Split
     node: Node
     training_key: str  # covers the training side only: all that a step may learn from
     streamed: bool
+    states: tuple[tuple[Step, Node], ...] = ()  # of the steps so far
 
 
 def make_plan(trials: Iterable[Trial]) -> Plan:
     plan = Plan()
     for trial in trials:
-        planner = _TrialPlanner(plan, trial)
-        for pipeline in trial.pipelines:
-            planner.add_cells(pipeline)
+        TrialPlanner(plan, trial).add_cells()
     return plan
 
 
-class _TrialPlanner:
+class TrialPlanner:
     def __init__(self, plan: Plan, trial: Trial) -> None:
         self.plan, self.trial = plan, trial
         self.study, self.scheme = trial.evaluation.study, trial.evaluation.scheme
@@ -75,15 +75,24 @@ class _TrialPlanner:
             lambda: [self._load(s) for s in self.scheme.inner(self.study, trial.split, trial.seed)]
         )
 
-    def add_cells(self, pipeline: Pipeline) -> None:
-        chooses = any(map(_is_auto, pipeline.steps)) or any(map(_chooses, pipeline.models.values()))
-        outer, inner = self.outer, self.inner() if chooses else []
+    def add_cells(self) -> list[Cell]:
+        cells = [cell for pipeline in self.trial.pipelines for cell in self._cells(pipeline)]
+        self.plan.cells += cells
+        self.plan.goals += [node for cell in cells for node in (cell.prediction, cell.description)]
+        return cells
+
+    def preprocessed(self, pipeline: Pipeline) -> tuple[Matrix, list[Matrix]]:
+        outer, inner = self.outer, self.inner() if pipeline.chooses else []
         for step in pipeline.steps:
             outer, inner = self._step(step, outer, inner)
+        return outer, inner
+
+    def _cells(self, pipeline: Pipeline) -> Iterator[Cell]:
+        outer, inner = self.preprocessed(pipeline)
         description = self.plan.add(digest(outer.node.key, "features"), Describe(), outer.node)
         outer, *inner = map(self._gathered, [outer, *inner])
         for label, candidates in pipeline.models.items():
-            used = inner if _chooses(candidates) else []
+            used = inner if needs_inner_splits(candidates) else []
             if ensembles := [model for model in candidates if isinstance(model, Ensemble)]:
                 prediction = self._blend(ensembles, outer, used)
             elif used:
@@ -92,10 +101,9 @@ class _TrialPlanner:
                 prediction = self._predict(candidates[0], outer, "probabilities")
             parts = len(pipeline.steps) + (len(ensembles[0].models) if ensembles else 1)
             self.plan.unshared_fits += (len(candidates) * len(used) + 1) * parts
-            self.plan.cells.append(Cell(self.trial, pipeline, label, prediction, description))
-            self.plan.goals += [prediction, description]
+            yield Cell(self.trial, pipeline, label, prediction, description, outer)
 
-    def _load(self, split: Split) -> _Matrix:
+    def _load(self, split: Split) -> Matrix:
         study = self.study
         annotations = {"label": study.labels[split.train], "group": study.groups[split.train]}
         train, test = (study.stored.take(rows).key() for rows in (split.train, split.test))
@@ -104,24 +112,20 @@ class _TrialPlanner:
         )
         stored = study.stored.take(np.concatenate([split.train, split.test]))
         node = self.plan.add(digest(training_key, test), Load(stored, annotations, split.seed))
-        return _Matrix(
-            split, node, training_key, is_streamed(len(stored.rows), len(study.features))
-        )
+        return Matrix(split, node, training_key, is_streamed(len(stored.rows), len(study.features)))
 
-    def _step(
-        self, step: Step, outer: _Matrix, inner: list[_Matrix]
-    ) -> tuple[_Matrix, list[_Matrix]]:
+    def _step(self, step: Step, outer: Matrix, inner: list[Matrix]) -> tuple[Matrix, list[Matrix]]:
         if step.test_only:
-            fitted = self._fitted(step, self._ready_for(step, outer))
+            fitted = self._fitted(step, self.ready_for(step, outer))
             # Training rows are unchanged, so later steps share their states with unaligned cells.
             return fitted._replace(training_key=outer.training_key), inner
-        outer, *inner = (self._ready_for(step, matrix) for matrix in [outer, *inner])
-        if isinstance(step, Select) and _is_auto(step):
+        outer, *inner = (self.ready_for(step, matrix) for matrix in [outer, *inner])
+        if isinstance(step, Select) and step.chooses:
             return self._auto_keep(step, outer, inner)
         return self._fitted(step, outer), [self._fitted(step, matrix) for matrix in inner]
 
-    def _ready_for(self, step: Step, matrix: _Matrix) -> _Matrix:
-        if step.copies or _is_auto(step):
+    def ready_for(self, step: Step, matrix: Matrix) -> Matrix:
+        if step.copies or step.chooses:
             matrix = self._gathered(matrix)
         if not step.reads:
             return matrix
@@ -134,25 +138,26 @@ class _TrialPlanner:
         node = self.plan.add(key, Annotate(train, test), matrix.node)
         return matrix._replace(node=node, training_key=training_key)
 
-    def _gathered(self, matrix: _Matrix) -> _Matrix:
+    def _gathered(self, matrix: Matrix) -> Matrix:
         if not matrix.streamed:
             return matrix
         node = self.plan.add(digest(matrix.node.key, "whole"), Gather(), matrix.node)
         training_key = digest(matrix.training_key, "whole")
-        return _Matrix(matrix.split, node, training_key, streamed=False)
+        return matrix._replace(node=node, training_key=training_key, streamed=False)
 
-    def _fitted(self, step: Step, matrix: _Matrix, *choice: Node) -> _Matrix:
+    def _fitted(self, step: Step, matrix: Matrix, *choice: Node) -> Matrix:
         key = digest(matrix.training_key, step.identity, *(node.key for node in choice))
         state = self.plan.add(key, Learn(step, matrix.streamed), matrix.node, *choice)
-        return self._applied(step, matrix, state)
+        return self.applied(step, matrix, state)
 
-    def _applied(self, step: Step, matrix: _Matrix, state: Node) -> _Matrix:
+    def applied(self, step: Step, matrix: Matrix, state: Node) -> Matrix:
         node = self.plan.add(digest(matrix.node.key, state.key), Apply(step), matrix.node, state)
-        return matrix._replace(node=node, training_key=state.key)
+        states = (*matrix.states, (step, state))
+        return matrix._replace(node=node, training_key=state.key, states=states)
 
     def _auto_keep(
-        self, step: Select, outer: _Matrix, inner: list[_Matrix]
-    ) -> tuple[_Matrix, list[_Matrix]]:
+        self, step: Select, outer: Matrix, inner: list[Matrix]
+    ) -> tuple[Matrix, list[Matrix]]:
         surveys = []
         for matrix, truth in zip(inner, self._truths(inner), strict=True):
             key = digest(matrix.node.key, step.identity, self.criterion, truth)
@@ -160,15 +165,15 @@ class _TrialPlanner:
         key = digest("keep", *(survey.key for survey in surveys))
         choice = self.plan.add(key, ChooseKeep(self.criterion), *surveys)
         states = [self.plan.add(digest(s.key, key), ReadSurvey(), s, choice) for s in surveys]
-        selected = [self._applied(step, *pair) for pair in zip(inner, states, strict=True)]
+        selected = [self.applied(step, *pair) for pair in zip(inner, states, strict=True)]
         return self._fitted(step, outer, choice), selected
 
-    def _predict(self, model: Model, matrix: _Matrix, detail: Detail) -> Node:
+    def _predict(self, model: Model, matrix: Matrix, detail: Detail) -> Node:
         detail = "probabilities" if detail == "classes" and not model.calibrates else detail
         predict = Predict(model, self.criterion.n_classes, detail)
         return self.plan.add(digest(matrix.node.key, model.identity, detail), predict, matrix.node)
 
-    def _tune(self, candidates: Sequence[Model], outer: _Matrix, inner: list[_Matrix]) -> Node:
+    def _tune(self, candidates: Sequence[Model], outer: Matrix, inner: list[Matrix]) -> Node:
         detail = (
             "probabilities" if METRICS[self.criterion.metric].reads_probabilities else "classes"
         )
@@ -177,7 +182,7 @@ class _TrialPlanner:
         tune = Tune(candidates, self._truths(inner), self.criterion)
         return self.plan.add(key, tune, outer.node, *tries)
 
-    def _blend(self, candidates: list[Ensemble], outer: _Matrix, inner: list[_Matrix]) -> Node:
+    def _blend(self, candidates: list[Ensemble], outer: Matrix, inner: list[Matrix]) -> Node:
         fits = [
             self._predict(member, matrix, "curves" if matrix is outer else "probabilities")
             for ensemble in candidates
@@ -188,13 +193,5 @@ class _TrialPlanner:
         key = digest(identities, self.criterion, *(node.key for node in fits))
         return self.plan.add(key, Blend(candidates, self._truths(inner), self.criterion), *fits)
 
-    def _truths(self, inner: list[_Matrix]) -> list[np.ndarray]:
+    def _truths(self, inner: list[Matrix]) -> list[np.ndarray]:
         return [self.study.labels[matrix.split.test] for matrix in inner]
-
-
-def _is_auto(step: Step) -> bool:
-    return isinstance(step, Select) and step.keep == "auto"
-
-
-def _chooses(candidates: Sequence[Model]) -> bool:
-    return len(candidates) > 1 or (isinstance(candidates[0], Ensemble) and candidates[0].learns)

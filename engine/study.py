@@ -23,6 +23,8 @@ class Study:
     # Text that steps may ask for: "dataset", "scale", "batch", and "column:NAME" for covariates.
     annotations: dict[str, np.ndarray]
     facts: Facts
+    technical: dict[str, np.ndarray]  # sample columns that may explain the label without biology
+    cautions: tuple[str, ...] = ()
 
     @property
     def features(self) -> np.ndarray:

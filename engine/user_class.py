@@ -2,7 +2,9 @@
 
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
 from importlib import import_module
@@ -54,7 +56,36 @@ class UserClass(Part):
         return estimator
 
 
+def find_modules_in(folder: Path) -> None:
+    """Last on the path, so that a module there can never hide an installed one."""
+    if (beside := str(folder.resolve())) not in sys.path:
+        sys.path.append(beside)
+
+
+_trusted: ContextVar[Collection[str] | None] = ContextVar("trusted", default=None)
+
+
+@contextmanager
+def trusting_only(modules: Collection[str]) -> Iterator[None]:
+    """For classes named by a saved file, which anyone may have written."""
+    token = _trusted.set(["sklearn", *modules])
+    try:
+        yield
+    finally:
+        _trusted.reset(token)
+
+
+def require_trust(path: str) -> None:
+    module, trusted = path.rpartition(".")[0], _trusted.get()
+    if trusted is not None and not any(f"{module}.".startswith(f"{name}.") for name in trusted):
+        raise InputError(
+            f"this needs the class {path}, and importing it would run its code. If you trust "
+            f"that code, add --trust {module}."
+        )
+
+
 def _import_class(path: str) -> type:
+    require_trust(path)
     module, _, name = path.rpartition(".")
     if module in ("", "__main__"):
         raise InputError(

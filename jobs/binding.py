@@ -7,7 +7,7 @@ from ..engine.parts import Part
 from ..engine.steps import ComBat
 from ..engine.steps.floor_share import FloorShare
 from ..engine.study import Study
-from ..engine.trials import Pipeline
+from ..engine.trials import Pipeline, reference_pipeline
 from ..storage.errors import within
 from ..storage.names import numbered
 
@@ -59,7 +59,7 @@ def _uncorrected(pipelines: list[Pipeline], study: Study, notes: list[str]) -> l
     corrected = [p for p in pipelines if any(isinstance(step, ComBat) for step in p.steps)]
     if not corrected:
         return []
-    main = min(corrected, key=lambda pipeline: pipeline.ablation != "full")
+    main = reference_pipeline(corrected)
     twin = replace(main, steps=[step for step in main.steps if not isinstance(step, ComBat)])
     if any(_identity(pipeline) == _identity(twin) for pipeline in pipelines):
         return []

@@ -218,10 +218,12 @@ def plan(sweep: Path, out: Path | None, memory_limit: str | None) -> None:
 @memory_option
 @click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers.")
 @click.option("--recompute", is_flag=True, help="Replace a run made from other data or code.")
+@click.option("--report/--no-report", default=True, help="Without it, write only the tables.")
 def run(sweep: Path | None, preset: str, out: Path, **options: Any) -> None:
     """Run a sweep file, or a preset on one dataset."""
     how = {
-        name: options.pop(name) for name in ("workers", "memory_limit", "scheduler", "recompute")
+        name: options.pop(name)
+        for name in ("workers", "memory_limit", "scheduler", "recompute", "report")
     }
     if bool(sweep) == bool(preset or any(options.values())):
         raise click.UsageError("Give either a sweep file, or --preset, --matrix and --label.")

@@ -59,6 +59,12 @@ def combine(
         cohorts=np.concatenate([study.cohorts for study in studies]),
         annotations=annotations,
         facts=facts,
+        technical={
+            column: np.concatenate([study.technical[column] for study in studies])
+            for column in first.technical
+            if all(column in study.technical for study in studies)
+        },
+        cautions=tuple(caution for study in studies for caution in study.cautions),
     )
 
 

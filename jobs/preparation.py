@@ -1,21 +1,23 @@
 """Everything that can be checked and decided before a worker starts. Nothing here writes."""
 
-import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dask.utils import format_bytes
 
 from ..engine.metrics import METRICS
 from ..engine.planner import Plan, make_plan
+from ..engine.sample_maps import PlannedMap, plan_sample_maps
 from ..engine.study import Study
-from ..engine.trials import Pipeline
+from ..engine.trials import Pipeline, Trial, reference_pipeline
+from ..engine.user_class import find_modules_in
 from ..storage.errors import InputError, unknown
 from ..storage.run_folder import RunFolder
 from .binding import Demand
 from .matrices import Matrices
 from .pipelines import expand_pipelines
-from .studies import LoadedStudy, load_study
+from .studies import LoadedStudy, Opened, load_study, open_files
 from .sweep_file import SweepFile, SweepSource, read_sweep
 from .validations import TrialMaker, Validation, read_validations
 
@@ -30,9 +32,11 @@ class Job:
     studies: dict[str, LoadedStudy]
     matrices: Matrices
     pipelines: list[Pipeline]
-    plan: Plan
+    trials: list[Trial]
     demand: Demand
     notes: list[str]
+    plan: Plan = field(default_factory=Plan)
+    maps: list[PlannedMap] = field(default_factory=list)
 
     def require_memory(self, worker_bytes: float) -> None:
         if (needed := self.demand.bytes + IDLE_WORKER_BYTES) > worker_bytes:
@@ -44,12 +48,20 @@ class Job:
             )
 
 
-def prepare(source: SweepSource, out: Path) -> Job:
-    file, folder, notes = read_sweep(source), RunFolder(out), []
-    sweep = file.sweep
-    # Last on the path, so that a module beside the sweep file can never hide an installed one.
-    if (beside := str(file.folder.resolve())) not in sys.path:
-        sys.path.append(beside)
+def prepare(source: SweepSource, out: Path, with_maps: bool = False) -> Job:
+    file, folder = read_sweep(source), RunFolder(out)
+    find_modules_in(file.folder)
+    job = expand(file, folder, lambda name: open_files(name, file, folder))
+    plan, firsts = make_plan(job.trials), {}
+    for trial in job.trials if with_maps else ():
+        firsts.setdefault(trial.evaluation.study, trial)
+    maps = [plan_sample_maps(plan, s, reference_pipeline(t.pipelines)) for s, t in firsts.items()]
+    return replace(job, plan=plan, maps=maps)
+
+
+def expand(file: SweepFile, folder: RunFolder, opened: Callable[[str], Opened]) -> Job:
+    """Give the sweep's trials, with nothing planned yet."""
+    sweep, notes = file.sweep, []
     pipelines = expand_pipelines(file, notes)
     validations = read_validations(sweep)
     if sweep.tune_by is not None and sweep.tune_by not in METRICS:
@@ -57,12 +69,15 @@ def prepare(source: SweepSource, out: Path) -> Job:
     _check_size(validations, pipelines, len(set(sweep.seeds)))
     roles = {role for pipeline in pipelines for step in pipeline.steps for role in step.reads}
     matrices = Matrices()
-    loaded = {n: load_study(n, file, folder, roles, matrices, notes) for n in sweep.datasets}
+    loaded = {
+        name: load_study(name, spec, opened(name), roles, matrices, notes)
+        for name, spec in sweep.datasets.items()
+    }
     studies: dict[str, Study] = {name: entry.study for name, entry in loaded.items()}
     maker = TrialMaker(sweep, pipelines, studies, matrices, notes)
-    plan = make_plan([trial for validation in validations for trial in maker.trials(validation)])
+    trials = [trial for validation in validations for trial in maker.trials(validation)]
     said = list(dict.fromkeys(notes))
-    return Job(file, folder, loaded, matrices, pipelines, plan, maker.demand, said)
+    return Job(file, folder, loaded, matrices, pipelines, trials, maker.demand, said)
 
 
 def _check_size(validations: list[Validation], pipelines: list[Pipeline], n_seeds: int) -> None:

@@ -1,13 +1,19 @@
 """What a run writes about itself, so that it opens later without its data or its planner."""
 
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from ..engine.external import AcrossDatasets
-from ..engine.keys import code_version, library_versions
+from ..engine.keys import code_version, digest, library_versions
 from ..engine.models import Ensemble
+from ..engine.parts import Part
+from ..engine.study import Study
+from ..engine.trials import Pipeline, Trial
 from ..engine.user_class import UserClass
 from .preparation import Job
+
+T = TypeVar("T")
 
 
 def manifest_of(job: Job) -> dict[str, Any]:
@@ -18,10 +24,12 @@ def manifest_of(job: Job) -> dict[str, Any]:
     return {
         "sweep": job.file.sweep.model_dump(exclude_unset=True),
         "sweep_folder": job.file.folder.resolve(),
+        "from_preset": sorted(job.file.from_preset),
         "datasets": {
             name: {
                 "fingerprint": loaded.study.stored.sources[0].fingerprint,
-                "columns": loaded.column_fingerprints,
+                "store": job.folder.relative(loaded.study.stored.sources[0].store),
+                "columns": {name: digest(values) for name, values in loaded.table.read.items()},
                 "scale": loaded.study.annotations["scale"][0],
             }
             for name, loaded in job.studies.items()
@@ -57,44 +65,80 @@ def _differing(old: dict[str, str], new: dict[str, str]) -> list[str]:
     return [name for name in new if old.get(name, new[name]) != new[name]]
 
 
-def cell_index(job: Job) -> dict[str, Any]:
-    """List the samples, the outer splits, and for each cell the keys of its results."""
-    trials = {t: i for i, t in enumerate(dict.fromkeys(cell.trial for cell in job.plan.cells))}
-    studies = {s: i for i, s in enumerate(dict.fromkeys(t.evaluation.study for t in trials))}
+def sample_tables(job: Job) -> dict[str, dict[str, list[str]]]:
     return {
-        "studies": [
-            {
-                "samples": study.samples.tolist(),
-                "classes": study.classes,
-                "labels": study.labels.tolist(),
-                "positive": study.positive,
-                "groups": study.groups.tolist(),
-            }
-            for study in studies
-        ],
-        "splits": [
-            {
-                "study": studies[trial.evaluation.study],
-                "external": isinstance(trial.evaluation.scheme, AcrossDatasets),
-                "dataset": trial.evaluation.study.name,
-                "validation": trial.evaluation.validation,
-                "tune_by": trial.evaluation.tune_by,
-                "seed": trial.seed,
-                "fold": trial.split.name,
-                "train": trial.split.train.tolist(),
-                "test": trial.split.test.tolist(),
-            }
-            for trial in trials
-        ],
+        name: {column: values.tolist() for column, values in loaded.table.annotations.items()}
+        for name, loaded in job.studies.items()
+    }
+
+
+def cell_index(job: Job) -> dict[str, Any]:
+    """List the samples, the outer splits, the pipelines, and for each cell its results' keys."""
+    trials = _numbered(cell.trial for cell in job.plan.cells)
+    studies = _numbered(trial.evaluation.study for trial in trials)
+    pipelines = _numbered(cell.pipeline for cell in job.plan.cells)
+    return {
+        "studies": [_study(study) for study in studies],
+        "splits": [{"study": studies[trial.evaluation.study]} | _split(trial) for trial in trials],
+        "pipelines": [_pipeline(pipeline) for pipeline in pipelines],
         "cells": [
-            {
-                "split": trials[cell.trial],
-                "ablation": cell.pipeline.ablation,
-                "zero_scheme": cell.pipeline.zero_scheme,
-                "model": cell.model,
-                "prediction": cell.prediction.key,
-                "description": cell.description.key,
-            }
-            for cell in job.plan.cells
+            [trials[c.trial], pipelines[c.pipeline], c.model, c.prediction.key, c.description.key]
+            for c in job.plan.cells
+        ],
+        "maps": [
+            {"study": studies[study], "rows": rows.tolist(), "keys": keys}
+            for study, rows, keys in job.maps
         ],
     }
+
+
+def _numbered(items: Iterable[T]) -> dict[T, int]:
+    return {item: position for position, item in enumerate(dict.fromkeys(items))}
+
+
+def _study(study: Study) -> dict[str, Any]:
+    return {
+        "samples": study.samples.tolist(),
+        "datasets": study.annotations["dataset"].tolist(),
+        "n_features": len(study.features),
+        "classes": study.classes,
+        "labels": study.labels.tolist(),
+        "positive": study.positive,
+        "groups": study.groups.tolist(),
+        "batches": study.annotations["batch"].tolist(),
+        "technical": {name: values.tolist() for name, values in study.technical.items()},
+        "cautions": study.cautions,
+    }
+
+
+def _split(trial: Trial) -> dict[str, Any]:
+    evaluation = trial.evaluation
+    return {
+        "external": isinstance(evaluation.scheme, AcrossDatasets),
+        "dataset": evaluation.study.name,
+        "validation": evaluation.validation,
+        "scheme": {"name": evaluation.scheme.name} | evaluation.scheme.settings(),
+        "tune_by": evaluation.tune_by,
+        "seed": trial.seed,
+        "fold": trial.split.name,
+        "train": trial.split.train.tolist(),
+        "test": trial.split.test.tolist(),
+    }
+
+
+def _pipeline(pipeline: Pipeline) -> dict[str, Any]:
+    return {
+        "ablation": pipeline.ablation,
+        "zero_scheme": pipeline.zero_scheme,
+        "steps": [_part([step]) for step in pipeline.steps],
+        "models": {label: _part(candidates) for label, candidates in pipeline.models.items()},
+    }
+
+
+def _part(candidates: Sequence[Part]) -> dict[str, Any]:
+    """Give each setting as the list of the values that were tried."""
+    settings = [candidate.settings() for candidate in candidates]
+    tried = {
+        name: list({repr(s[name]): s[name] for s in settings}.values()) for name in settings[0]
+    }
+    return {"name": candidates[0].name, "stage": candidates[0].stage, "settings": tried}

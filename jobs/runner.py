@@ -1,30 +1,19 @@
-"""Run a sweep from start to tables."""
+"""Run a sweep from start to report."""
 
 import os
-from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 from distributed import Client
 
-from ..engine import forkserver
-from ..engine.cluster import (
-    local_client,
-    local_memory,
-    remote_client,
-    remote_memory,
-    require_same_code,
-)
-from ..engine.executor import execute
-from ..engine.tasks import count_fits, pack
 from ..storage.errors import InputError
+from .compute import Compute, Where
 from .preparation import Job, prepare
-from .progress import Progress
-from .records import cell_index, manifest_of, what_changed
+from .records import cell_index, manifest_of, sample_tables, what_changed
 from .runs import Run
 from .sweep_file import SweepSource
+from .tables.timings import timing_rows
 
 
 def run(
@@ -32,11 +21,9 @@ def run(
     out: str | os.PathLike[str],
     client: Client | None = None,
     *,
-    workers: int | None = None,
-    memory_limit: str | None = None,
-    scheduler: str | None = None,
     recompute: bool = False,
-    quiet: bool = False,
+    report: bool = True,
+    **where: Unpack[Where],
 ) -> Run:
     """Evaluate every cell of `sweep`, a file or a dict, that the folder `out` does not hold yet.
 
@@ -44,48 +31,21 @@ def run(
     `recompute` allows replacing a run made from other data or code. Notes and progress go to
     standard error unless `quiet`. Raises `InputError` on bad input, before anything is written.
     """
-    if (client or scheduler) and (workers or memory_limit):
-        raise InputError("--workers and --memory-limit are for local workers, not a scheduler's.")
-    with ExitStack() as connection:
-        if scheduler and not client:
-            client = connection.enter_context(remote_client(scheduler))
-        if not client:
-            forkserver.start()
-        worker_bytes = remote_memory(client) if client else local_memory(workers, memory_limit)
-        job, progress = prepare(sweep, Path(out)), Progress(quiet)
-        job.require_memory(worker_bytes)
+    with Compute(client, **where) as compute:
+        job = prepare(sweep, Path(out), with_maps=report)
+        job.require_memory(compute.worker_bytes)
         _check_replaceable(job, recompute)  # before the lock, which would create the folder
-        progress.say(*job.notes)
-        connect = (
-            partial(nullcontext, client) if client else partial(local_client, workers, worker_bytes)
-        )
+        compute.progress.say(*job.notes)
         with job.folder.locked():
-            fits = _compute(job, connect, recompute, progress)
+            title, begin = f"{len(job.plan.cells):,} cells", partial(_begin, job, recompute)
+            fits, failures = compute.finish(job.plan, job.folder, title, begin)
+            job.folder.write("failures", failures)
+            job.folder.write("timings", timing_rows(job.plan, job.folder.results.seconds()))
             finished = Run(job.folder, fits)
             finished.write_tables()
+            if report:
+                finished.write_report()
     return finished
-
-
-def _compute(
-    job: Job,
-    connect: Callable[[], AbstractContextManager[Client]],
-    recompute: bool,
-    progress: Progress,
-) -> Counter[str]:
-    tasks = pack(job.plan, job.folder.results)
-    failures: dict[str, str] = {}
-    if not tasks:
-        _begin(job, recompute)
-        progress.say("Every cell is already done.")
-    else:
-        with connect() as client:
-            require_same_code(client)
-            _begin(job, recompute)
-            progress.say(f"Dashboard: {client.dashboard_link}")
-            with progress.bar(f"{len(job.plan.cells):,} cells", len(tasks)) as advance:
-                failures = execute(job.plan, tasks, job.folder.results, client, advance)
-    job.folder.write("failures", failures)
-    return count_fits(tasks)
 
 
 def _begin(job: Job, recompute: bool) -> None:
@@ -94,6 +54,9 @@ def _begin(job: Job, recompute: bool) -> None:
     folder.write_manifest(manifest_of(job))
     folder.write("cells", cell_index(job))
     folder.write("failures", {})
+    folder.write("timings", [])
+    folder.write("samples", sample_tables(job))
+    folder.report.unlink(missing_ok=True)  # it describes the sweep before this one
     if stale:
         folder.keep_only(job.plan.nodes, job.matrices)
     for store, dataset in job.matrices.items():

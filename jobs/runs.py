@@ -1,7 +1,7 @@
 """A run as Python sees it: its tables, as DataFrames."""
 
 from collections import Counter
-from functools import cached_property
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,40 +11,70 @@ import pandas as pd
 from ..storage.errors import InputError
 from ..storage.run_folder import RunFolder
 from ..storage.table_files import write_table
-from .saved_cells import read_cells
-from .tables.comparisons import comparison_table, datasets_table
-from .tables.details import features_table, per_class_table, predictions_table
-from .tables.diagnostics import attention_table, curves_table, steps_table, weights_table
-from .tables.scores import scores_table, summary_table
+from .saved_cells import read_cells, read_index
+from .scopes import scopes_of
+from .tables import comparisons, details, diagnostics, scores, stability, timings, trust, usefulness
 
-TABLES = (
-    "summary",
-    "scores",
-    "models",
-    "ablations",
-    "zero_schemes",
-    "datasets",
-    "per_class",
-    "features",
-    "steps",
-    "attention",
-    "ensemble_weights",
-    "learning_curves",
-    "predictions",
-)
+
+class Table:
+    """An attribute that is built when first read."""
+
+    def __init__(self, build: "Callable[[Run], pd.DataFrame]") -> None:
+        self.build = build
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, run: "Run", owner: type) -> pd.DataFrame:
+        return vars(run).setdefault(self.name, self.build(run))
+
+
+def _varying(what: str) -> Table:
+    return Table(
+        lambda run: comparisons.varied_table(run.scopes, run.summary, run.comparisons, what)
+    )
+
+
+def _across_datasets(run: "Run") -> pd.DataFrame:
+    external = pd.Series([cell.split["external"] for cell in run.cells])
+    return comparisons.datasets_table(run.summary, run.scores, external)
 
 
 class Run:
-    """Each table is an attribute, built from the saved results when first read."""
+    """Each table is an attribute. All derive from the saved results."""
+
+    summary = Table(lambda run: scores.summary_table(run.scopes))
+    winners = Table(lambda run: trust.winners_table(run.scopes))
+    confounders = Table(lambda run: trust.confounders_table(run.scopes))
+    comparisons = Table(lambda run: comparisons.comparisons_table(run.scopes))
+    scores = Table(lambda run: scores.scores_table(run.cells))
+    models = _varying("model")
+    ablations = _varying("ablation")
+    zero_schemes = _varying("zero_scheme")
+    validations = Table(lambda run: comparisons.validations_table(run.scopes))
+    datasets = Table(_across_datasets)
+    per_class = Table(lambda run: details.per_class_table(run.cells))
+    calibration = Table(lambda run: usefulness.calibration_table(run.scopes))
+    net_benefit = Table(lambda run: usefulness.net_benefit_table(run.scopes))
+    features = Table(lambda run: details.features_table(run.cells))
+    stability = Table(lambda run: stability.stability_table(run.cells))
+    steps = Table(lambda run: diagnostics.steps_table(run.cells))
+    attention = Table(lambda run: diagnostics.attention_table(run.cells))
+    ensemble_weights = Table(lambda run: diagnostics.weights_table(run.cells))
+    learning_curves = Table(lambda run: diagnostics.curves_table(run.cells))
+    timings = Table(lambda run: timings.timings_table(run.folder.read("timings")))
+    predictions = Table(lambda run: details.predictions_table(run.cells))
 
     def __init__(self, folder: RunFolder, fits: Counter[str] | None = None) -> None:
         manifest = folder.manifest()
         if manifest is None:
             raise InputError(f"There is no run in {folder.path}.")
-        self.path = folder.path
+        self.folder, self.path = folder, folder.path
         self.manifest: dict[str, Any] = manifest
         self.fits = fits or Counter()  # by stage, what the call that gave this object computed
-        self._folder, self._cells = folder, read_cells(folder)
+        self.index = read_index(folder)
+        self.cells = read_cells(folder, self.index)
+        self.scopes = scopes_of(self.cells)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -53,66 +83,21 @@ class Run:
     @property
     def failures(self) -> Counter[str]:
         """The number of failed cells for each cause."""
-        return Counter(cell.error for cell in self._cells if cell.status == "failed")
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        return scores_table(self._cells)
-
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        splits = {(c.key["dataset"], c.key["validation"]): c.split for c in self._cells}
-        return summary_table(self.scores, splits)
-
-    @cached_property
-    def datasets(self) -> pd.DataFrame:
-        external = pd.Series([cell.split["external"] for cell in self._cells])
-        return datasets_table(self.summary, self.scores, external)
-
-    @cached_property
-    def steps(self) -> pd.DataFrame:
-        return steps_table(self._cells)
-
-    @cached_property
-    def attention(self) -> pd.DataFrame:
-        return attention_table(self._cells)
-
-    @cached_property
-    def ensemble_weights(self) -> pd.DataFrame:
-        return weights_table(self._cells)
-
-    @cached_property
-    def learning_curves(self) -> pd.DataFrame:
-        return curves_table(self._cells)
-
-    @cached_property
-    def models(self) -> pd.DataFrame:
-        return comparison_table(self.summary, self.scores, "model")
-
-    @cached_property
-    def ablations(self) -> pd.DataFrame:
-        return comparison_table(self.summary, self.scores, "ablation")
-
-    @cached_property
-    def zero_schemes(self) -> pd.DataFrame:
-        return comparison_table(self.summary, self.scores, "zero_scheme")
-
-    @cached_property
-    def per_class(self) -> pd.DataFrame:
-        return per_class_table(self._cells)
-
-    @cached_property
-    def features(self) -> pd.DataFrame:
-        return features_table(self._cells)
-
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        return predictions_table(self._cells)
+        return Counter(cell.error for cell in self.cells if cell.status == "failed")
 
     def write_tables(self) -> None:
         for name, table in self.tables.items():
             suffix = "parquet" if name == "predictions" else "csv"
-            write_table(table, self._folder.tables / f"{name}.{suffix}")
+            write_table(table, self.folder.tables / f"{name}.{suffix}")
+
+    def write_report(self) -> Path:
+        """Write report.html and the figures, for whatever has finished."""
+        from .report import write_report
+
+        return write_report(self)
+
+
+TABLES = [name for name, attribute in vars(Run).items() if isinstance(attribute, Table)]
 
 
 def open_run(path: str | PathLike[str]) -> Run:

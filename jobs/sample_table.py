@@ -22,15 +22,19 @@ class SampleTable:
 
         A column of numbers inside the matrix file serves too, and is then no feature.
         """
-        if (found := _spelling(name, self.annotations)) is not None:
+        found = self.spelling(name)
+        if found in self.annotations:
             self.read[found] = self.annotations[found]
-        elif (found := _spelling(name, self._features)) is not None:
-            self.read[found] = np.array(cleaned(self._feature(found).tolist()), object)
-        elif self.annotations:
-            raise InputError(unknown("column", name, self.annotations))
         else:
-            raise InputError(f"there is no sample table to hold {name!r}. Give samples.")
+            self.read[found] = np.array(cleaned(self._feature(found).tolist()), object)
         return unified(self.read[found])
+
+    def spelling(self, name: str) -> str:
+        if found := _spelling(name, self.annotations) or _spelling(name, self._features):
+            return found
+        if self.annotations:
+            raise InputError(unknown("column", name, self.annotations))
+        raise InputError(f"there is no sample table to hold {name!r}. Give samples.")
 
     def feature_columns(self, notes: list[str]) -> np.ndarray:
         """Order the features by name, without those that repeat a column that was read."""

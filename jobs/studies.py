@@ -1,16 +1,20 @@
 """Turn a sweep's dataset entry into a study, or say why it cannot be one."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import xarray as xr
 
-from ..engine.keys import digest
+from ..engine.scale import Scale
 from ..engine.sources import Selection, Source
 from ..engine.study import Study
 from ..storage.dataset import names_of
 from ..storage.errors import InputError, count, examples, within
 from ..storage.importing import ImportOptions, load_dataset
 from ..storage.run_folder import RunFolder
+from .confounders import mixed_sample_types, read_confounders
 from .groups import read_groups
 from .labels import positive_class, read_labels
 from .matrices import Matrices
@@ -23,32 +27,43 @@ from .technical_columns import read_batches, read_cohorts
 MAX_RARE_CLASSES = 10  # a small test set may have only a sample or two of each
 
 
+class Opened(NamedTuple):
+    dataset: xr.Dataset
+    store: Path  # where workers will read it
+    notes: list[str]
+
+
 @dataclass(frozen=True)
 class LoadedStudy:
     study: Study
-    column_fingerprints: dict[str, str]
+    table: SampleTable
+    detected_scale: Scale
 
 
-def load_study(
-    name: str,
-    file: SweepFile,
-    folder: RunFolder,
-    roles: set[str],
-    matrices: Matrices,
-    notes: list[str],
-) -> LoadedStudy:
-    """`roles` are the annotations that steps read. The matrix is added to `matrices`."""
+def open_files(name: str, file: SweepFile, folder: RunFolder) -> Opened:
     spec = file.sweep.datasets[name]
     matrix = file.locate(spec.matrix)
     feature_map = spec.feature_map and file.locate(spec.feature_map)
     label = spec.label if isinstance(spec.label, str) else spec.label.event
     options = ImportOptions(spec.samples_in, spec.id_column, feature_map, spec.rank, label)
-    dataset, said = load_dataset(matrix, [file.locate(path) for path in spec.samples], options)
-    surveyed = survey(dataset)
-    fingerprint = dataset.attrs["fingerprint"]
-    store = (matrix if matrix.is_dir() else folder.store(fingerprint)).resolve()
-    matrices[store] = dataset
-    table = SampleTable(dataset)
+    dataset, notes = load_dataset(matrix, [file.locate(path) for path in spec.samples], options)
+    is_as_stored = matrix.is_dir() and not (feature_map or spec.rank)
+    store = matrix if is_as_stored else folder.store(dataset.attrs["fingerprint"])
+    return Opened(dataset, store.resolve(), notes)
+
+
+def load_study(
+    name: str,
+    spec: DatasetSpec,
+    opened: Opened,
+    roles: set[str],
+    matrices: Matrices,
+    notes: list[str],
+) -> LoadedStudy:
+    """`roles` are the annotations that steps read. The matrix is added to `matrices`."""
+    dataset, store, said = opened
+    surveyed, table = survey(dataset), SampleTable(dataset)
+    fingerprint, matrices[store] = dataset.attrs["fingerprint"], dataset
     with within(f"datasets.{name}"):
         label_names = read_labels(spec, table, said)
         label_columns = set(table.read)
@@ -61,6 +76,8 @@ def load_study(
             groups = read_groups(spec, table, rows, said)
         cohorts = read_cohorts(spec, table, rows, labels, said)
         annotations = read_batches(spec, table, rows, labels, label_columns, roles)
+        technical = read_confounders(spec, table, rows, label_columns)
+    cautions = tuple(mixed_sample_types(table, rows, labels, label_columns))
     columns = table.feature_columns(said)
     sizes = ", ".join(f"{c} {n}" for c, n in zip(classes, np.bincount(labels), strict=True))
     gaps = f", {share:.1%} missing" if (share := surveyed.missing[rows].mean()) else ""
@@ -91,8 +108,10 @@ def load_study(
         cohorts,
         annotations,
         facts,
+        technical,
+        cautions,
     )
-    return LoadedStudy(study, {column: digest(values) for column, values in table.read.items()})
+    return LoadedStudy(study, table, surveyed.scale)
 
 
 def _choose_rows(

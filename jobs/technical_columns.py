@@ -34,9 +34,6 @@ def read_batches(
     roles: set[str],
 ) -> dict[str, np.ndarray]:
     """Give the batch, and the covariates among `roles`. All are empty if no batch is named."""
-    with within("confounders"):
-        for column in spec.confounders:
-            table.column(column)
     covariates = {
         role: role.removeprefix("column:") for role in roles if role.startswith("column:")
     }

@@ -24,6 +24,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tables = path / "tables"
+        self.report = path / "report.html"
 
     @cached_property
     def results(self) -> Results:
@@ -32,6 +33,11 @@ class RunFolder:
     def store(self, fingerprint: str) -> Path:
         """Where a matrix that came as a text file is kept for the workers."""
         return self.path / "data" / f"{fingerprint}.zarr"
+
+    def relative(self, store: Path) -> Path:
+        """The run's own stores move with it."""
+        root = self.path.resolve()
+        return store.relative_to(root) if store.is_relative_to(root) else store
 
     def manifest(self) -> dict[str, Any] | None:
         """Read the manifest, or give None if a new run may start here."""

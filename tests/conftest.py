@@ -19,6 +19,6 @@ def sweep(client, tmp_path):
     """Run a sweep on the shared worker processes."""
 
     def run_sweep(content, out="run", **options):
-        return run(content, tmp_path / out, client, quiet=True, **options)
+        return run(content, tmp_path / out, client, quiet=True, **{"report": False} | options)
 
     return run_sweep

@@ -46,7 +46,9 @@ class XGBoost(Model):
             rows, points = xgboost.DMatrix(data.values, nthread=1), []
             for rounds in checkpoints(path[position].n_estimators):
                 p = _probabilities(booster, rows, rounds)
-                points.append((rounds, METRICS["log_loss"].score(Predictions(data.labels, p))))
+                points.append(
+                    (rounds, float(METRICS["log_loss"].score(Predictions(data.labels, p))))
+                )
             return {"training log loss by round": points}
 
         return Fitted(predict, curves)

@@ -23,6 +23,7 @@ class Attention(Filter):
 
     name = "attention"
     copies = 4
+    reads_labels = True
 
     keep: Count | Share = 1000
     dimensions: Count = 64

@@ -24,6 +24,12 @@ class Step(TransformerMixin, BaseEstimator, Part):
 
     # Whether it changes only test rows. It is then left out of the inner splits.
     test_only: ClassVar[bool] = False
+    reads_labels: ClassVar[bool] = False
+
+    @property
+    def chooses(self) -> bool:
+        """Whether the inner splits choose one of its parameters."""
+        return False
 
     @property
     def saves_state(self) -> bool:

@@ -13,6 +13,7 @@ from .base import State, Step
 class UserStep(UserClass, Step):
     name = "class"
     required_method = "transform"
+    reads_labels = True
 
     @property
     def saves_state(self) -> bool:

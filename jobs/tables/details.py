@@ -28,10 +28,10 @@ def per_class_table(cells: list[SavedCell]) -> pd.DataFrame:
     def block(cell: SavedCell) -> Block:
         p = cell.predictions
         scores = {name: np.where(p.support, score(p), np.nan) for name, score in PER_CLASS.items()}
-        return cell, {"class": cell.study["classes"], "support": p.support} | scores
+        return cell, {"class": cell.study["classes"], "support": p.support.astype(int)} | scores
 
-    unfinished = {_configuration(cell) for cell in cells if not cell.result}
-    blocks = (block(cell) for cell in cells if _configuration(cell) not in unfinished)
+    unfinished = {cell.configuration for cell in cells if not cell.result}
+    blocks = (block(cell) for cell in cells if cell.configuration not in unfinished)
     groups = _stack(blocks, ["class", "support", *PER_CLASS]).groupby(
         [*CONFIGURATION, "class"], sort=False
     )
@@ -56,10 +56,6 @@ def features_table(cells: list[SavedCell]) -> pd.DataFrame:
         parts.append(part.assign(**dict(zip(PIPELINE, pipeline, strict=True))))
     columns = [*PIPELINE, "feature", "frequency", "mean_rank", "times_selected", "n_folds"]
     return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
-
-
-def _configuration(cell: SavedCell) -> tuple[str, ...]:
-    return tuple(cell.key[name] for name in CONFIGURATION)
 
 
 def _stack(blocks: Iterable[Block], always: list[str]) -> pd.DataFrame:

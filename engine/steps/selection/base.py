@@ -34,12 +34,17 @@ class Select(Filter):
     name = "select"
     method: ClassVar[str]
     path_parameters = ("keep",)
+    reads_labels = True
 
     keep: Count | Share | Literal["auto"] = 0.6
 
     @property
     def stage(self) -> str:
         return self.method
+
+    @property
+    def chooses(self) -> bool:
+        return self.keep == "auto"
 
     def rank(self, data: Samples, sizes: Sequence[int], seed: int) -> Iterator[Ranking]:
         """For each of the descending `sizes`, give at most that many columns."""

@@ -1,0 +1,1 @@
+"""Statistics that read saved predictions. Editing them makes no result stale."""
