@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .auditing import audit
     from .runner import run
     from .runs import Run, open_run
 
-__all__ = ["Run", "open_run", "run"]
-_MODULES = {"Run": ".runs", "open_run": ".runs", "run": ".runner"}
+__all__ = ["Run", "audit", "open_run", "run"]
+_MODULES = {"Run": ".runs", "audit": ".auditing", "open_run": ".runs", "run": ".runner"}
 
 
 def __getattr__(name: str) -> Any:

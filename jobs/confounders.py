@@ -51,10 +51,10 @@ def mixed_sample_types(
     sources["the TCGA barcodes"] = np.array(kinds, object)
     for source, types in sources.items():
         by_class = (Counter(filter(None, types[labels == label])) for label in np.unique(labels))
-        if mixed := sum((sizes for sizes in by_class if len(sizes) > 1), Counter[str]()):
+        if any(len(sizes) > 1 for sizes in by_class):
             listed = ", ".join(
                 f"{n:,} {name}" + " (normal tissue)" * bool(NORMAL.search(name) and name.isupper())
-                for name, n in mixed.most_common(5)
+                for name, n in Counter(filter(None, types)).most_common(5)
             )
             return [
                 f"Different sample types share a label, going by {source}: {listed}. To classify "

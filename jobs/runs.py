@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..engine.keys import digest
+from ..storage.analyses import Analysis, read_analysis, write_analysis
 from ..storage.errors import InputError
 from ..storage.run_folder import RunFolder
-from ..storage.table_files import write_table
-from .saved_cells import read_cells, read_index
+from ..storage.table_files import write_tables
+from .saved_cells import Configuration, read_cells, read_index
 from .scopes import scopes_of
 from .tables import comparisons, details, diagnostics, scores, stability, timings, trust, usefulness
+
+ANALYSES = ("audit",)
 
 
 class Table:
@@ -85,10 +90,41 @@ class Run:
         """The number of failed cells for each cause."""
         return Counter(cell.error for cell in self.cells if cell.status == "failed")
 
+    @property
+    def warnings(self) -> Counter[str]:
+        said = (
+            (cell.configuration.model, (cell.result or {}).get("warning")) for cell in self.cells
+        )
+        return Counter(f"{model}: {warning}" for model, warning in said if warning)
+
+    @cached_property
+    def analyses(self) -> dict[str, Analysis]:
+        """What later commands found, by command, unless the sweep has since changed under it."""
+        paths = (self.folder.analyses / f"{name}.zip" for name in ANALYSES)
+        found = {path.stem: read_analysis(path) for path in paths if path.exists()}
+        return {
+            name: analysis
+            for name, analysis in found.items()
+            if analysis.about["results"]
+            == self._digest(Configuration(*analysis.about["configuration"]))
+        }
+
+    def add_analysis(
+        self, name: str, of: Configuration, about: dict[str, Any], tables: dict[str, pd.DataFrame]
+    ) -> Analysis:
+        """Save it, write its tables, and give it a section in the report."""
+        analysis = Analysis(about | {"configuration": of, "results": self._digest(of)}, tables)
+        write_analysis(analysis, self.folder.analyses / f"{name}.zip")
+        vars(self).pop("analyses", None)
+        write_tables(tables, self.folder.tables)
+        self.write_report()
+        return analysis
+
+    def _digest(self, of: Configuration) -> str:
+        return digest(*(cell.result_key for cell in self.cells if cell.configuration == of))
+
     def write_tables(self) -> None:
-        for name, table in self.tables.items():
-            suffix = "parquet" if name == "predictions" else "csv"
-            write_table(table, self.folder.tables / f"{name}.{suffix}")
+        write_tables(self.tables, self.folder.tables)
 
     def write_report(self) -> Path:
         """Write report.html and the figures, for whatever has finished."""

@@ -103,6 +103,19 @@ class Scope:
         return self.winner or next(iter(in_order), None)
 
     @cached_property
+    def learners(self) -> list[str]:
+        """The models, best first, without the baseline, which no step changes."""
+        kinds = {
+            c.model: self.cells[c][0].pipeline["models"][c.model]["name"] for c in self.ranking
+        }
+        return [model for model, kind in kinds.items() if kind != "baseline"]
+
+    @property
+    def on_reference(self) -> Configuration:
+        """The first configuration of the reference pipeline."""
+        return next(c for c in self.cells if (c.ablation, c.zero_scheme) == self.reference)
+
+    @cached_property
     def first_schemes(self) -> dict[str, str]:
         """By ablation."""
         return {c.ablation: c.zero_scheme for c in reversed(self.cells)}

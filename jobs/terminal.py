@@ -17,6 +17,7 @@ from .preparation import Job
 from .records import manifest_of, what_changed
 from .runs import Run
 from .saved_cells import CONFIGURATION, PIPELINE, SCOPE
+from .verdict import verdict
 
 TOP = 5
 MAX_ROWS = 15
@@ -35,13 +36,18 @@ def show_run(run: Run) -> None:
         ]
         _show_findings(run, main)
     _show_across_datasets(run)
-    warnings = run.scores[run.scores["warning"].fillna("") != ""]
-    _show_causes("warned", Counter(warnings["model"] + ": " + warnings["warning"]))
+    _show_causes("warned", run.warnings)
     _show_causes("failed", run.failures)
     if run.failures:
         _say("A configuration with a failed cell has no mean. The same command retries them.")
-    _say(f"\nComputed {count(run.fits.total(), 'fit')}. Tables are in {run.path / 'tables'}:")
-    _say(f"  {', '.join(name for name, table in run.tables.items() if len(table))}")
+    for scope in run.scopes:
+        findings, warnings = verdict(run, scope)
+        _say(f"\n{scope.dataset}, {scope.validation}: {' '.join(findings)}")
+        for warning in warnings:
+            _say(f"  ! {warning}")
+    _say(f"\nComputed {count(run.fits.total(), 'fit')}. Tables are in {run.folder.tables}.")
+    if run.folder.report.exists():
+        _say(f"Report: {run.folder.report}")
 
 
 def _show_ranking(summary: pd.DataFrame, metric: str) -> None:

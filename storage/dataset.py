@@ -10,6 +10,7 @@ from typing import Any
 
 import dask.config
 import numpy as np
+import pandas as pd
 import xarray as xr
 import zarr
 from zarr.codecs import BloscCodec
@@ -38,18 +39,20 @@ def make_dataset(
     annotations: Mapping[str, Any],
 ) -> xr.Dataset:
     """Build a dataset from a NumPy or Dask `matrix` of samples x features."""
-    table = np.empty((len(samples), len(annotations)), object)
+    names = zip(DIMENSIONS["matrix"], (samples, features), strict=True)
+    coordinates = {axis: np.array([str(name) for name in own], object) for axis, own in names}
+    dataset = xr.Dataset({"matrix": (DIMENSIONS["matrix"], matrix)}, coordinates)
+    dataset = with_annotations(dataset, annotations)
+    return dataset.assign_attrs(format_version=FORMAT_VERSION, fingerprint=fingerprint(dataset))
+
+
+def with_annotations(dataset: xr.Dataset, annotations: Mapping[str, Any]) -> xr.Dataset:
+    table = np.empty((dataset.sizes["sample"], len(annotations)), object)
     for column, values in enumerate(annotations.values()):
         table[:, column] = [str(value) for value in values]
-    names = {"sample": samples, "feature": features, "annotation": annotations}
-    dataset = xr.Dataset(
-        {
-            "matrix": (DIMENSIONS["matrix"], matrix),
-            "annotations": (DIMENSIONS["annotations"], table),
-        },
-        {axis: np.array([str(name) for name in names[axis]], object) for axis in names},
-    )
-    return dataset.assign_attrs(format_version=FORMAT_VERSION, fingerprint=fingerprint(dataset))
+    bare = dataset.drop_dims("annotation", errors="ignore")
+    named = bare.assign_coords(annotation=np.array([str(name) for name in annotations], object))
+    return named.assign(annotations=(DIMENSIONS["annotations"], table))
 
 
 def names_of(dataset: xr.Dataset, axis: str) -> np.ndarray:
@@ -131,6 +134,19 @@ def open_dataset(path: str | PathLike[str]) -> xr.Dataset:
     if not intact:
         raise InputError(f"{path}: the values were changed after the import. Import them again.")
     return dataset
+
+
+def read_samples(path: Path, stated: str, samples: np.ndarray) -> pd.DataFrame:
+    try:
+        group = zarr.open_group(path, mode="r")
+        _check(group, path)
+        if group.attrs["fingerprint"] != stated:
+            raise ValueError("it holds other values")
+        arrays: Any = dict(group.arrays())
+        ids, features = (pd.Index(arrays[axis][:].tolist()) for axis in DIMENSIONS["matrix"])
+        return pd.DataFrame(arrays["matrix"].oindex[ids.get_indexer(samples), :], samples, features)  # pyright: ignore
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        raise InputError(f"{path} cannot be read: {error}.") from error
 
 
 def _check(group: zarr.Group, path: Path) -> None:

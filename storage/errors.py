@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad input. The message names the thing, the rule it breaks and the remedy."""
 
 
+class Unfinished(RuntimeError):
+    """Work failed or stopped. What was done is saved."""
+
+
 @contextmanager
 def within(place: str) -> Iterator[None]:
     """Put `place` before the message of any `InputError` raised inside."""

@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import xarray as xr
 from filelock import FileLock, Timeout
 
 from .atomic import PARTIAL, atomically
-from .dataset import open_dataset, write_dataset
+from .dataset import open_dataset, read_samples, with_annotations, write_dataset
 from .errors import InputError
 from .results import Results
 
@@ -24,6 +26,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tables = path / "tables"
+        self.analyses = path / "analyses"
         self.report = path / "report.html"
 
     @cached_property
@@ -72,6 +75,23 @@ class RunFolder:
     def write(self, name: str, content: Any, indent: int | None = None) -> None:
         with atomically(self.path / f"{name}.json") as scratch:
             scratch.write_text(json.dumps(content, indent=indent, default=str))
+
+    def dataset(self, name: str) -> tuple[xr.Dataset, Path]:
+        """Give a dataset as the run saw it, and its store."""
+        store, about = self._store_of(name)
+        dataset = open_dataset(store)
+        if dataset.attrs["fingerprint"] != about["fingerprint"]:
+            raise InputError(f"{store} has changed since {self.path} was run. Run it again.")
+        return with_annotations(dataset, self.read("samples")[name]), store
+
+    def values(self, name: str, samples: np.ndarray) -> pd.DataFrame:
+        """Read a few samples, without a pass over the whole store."""
+        store, about = self._store_of(name)
+        return read_samples(store, about["fingerprint"], samples)
+
+    def _store_of(self, name: str) -> tuple[Path, dict[str, Any]]:
+        about = self.read("manifest")["datasets"][name]
+        return (self.path / about["store"]).resolve(), about
 
     def ensure_store(self, path: Path, dataset: xr.Dataset) -> None:
         """Write the run's copy of a matrix, unless an intact one is there. Leave users' stores."""

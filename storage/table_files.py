@@ -8,6 +8,12 @@ import pandas as pd
 from .atomic import atomically
 
 FORMULA = re.compile(r"[=+\-@\t\r]")
+BY_SAMPLE = ("predictions",)  # too long for a spreadsheet
+
+
+def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.{'parquet' if name in BY_SAMPLE else 'csv'}")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

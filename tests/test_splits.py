@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from studies import simulate, small_sweep
 
+from omicsweep.engine.audit import permuted
 from omicsweep.engine.splits import stratified_parts
 from omicsweep.jobs.preparation import prepare
 
@@ -70,3 +71,14 @@ def test_a_group_in_the_held_out_cohort_is_dropped_from_training_and_counted(tmp
     job, (first, *_) = trials(tmp_path, "cohort", (matrix, samples))
     assert 0 not in [*first.split.train, *first.split.test]
     assert any("site0 drops 1 training sample" in note for note in job.notes)
+
+
+def test_permuted_labels_keep_the_structure_of_groups(tmp_path):
+    matrix, samples = simulate()
+    samples.loc[["s000", "s002", "s004"], "kind"] = ["b", "c", "a"]
+    content = small_sweep(tmp_path, (matrix, samples), {"group": "pair"})
+    study = prepare(content, tmp_path / "run").studies["study"].study
+    draws = np.array([permuted(study, i).labels.reshape(-1, 2) for i in range(20)])
+    assert (np.sort(draws[:, :3]) == np.sort(study.labels.reshape(-1, 2)[:3])).all()
+    assert (draws[:, 3:, 0] == draws[:, 3:, 1]).all()
+    assert np.ptp(draws, axis=0).all()

@@ -34,7 +34,7 @@ def finished(client, tmp_path_factory):
         validation=[{"folds": 3}, "cohort"],
         seeds=[0, 1],
     )
-    return run(content, folder / "run", client, quiet=True)
+    return run(content, folder / "run", client, quiet=True, report=False)
 
 
 def one(table, **keys):

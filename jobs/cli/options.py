@@ -1,0 +1,97 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...engine import forkserver
+
+UNFINISHED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+PATH = click.Path(path_type=Path)
+Command = Callable[..., None]
+
+run_argument = click.argument("run", type=PATH)
+trust_option = click.option(
+    "--trust", metavar="MODULE", multiple=True, help="Allow importing class: estimators from it."
+)
+memory_option = click.option("--memory-limit", metavar="SIZE", help="For each worker, such as 4GB.")
+store_option = click.option(
+    "-o", "--out", type=PATH, required=True, help="The store to create: NAME.zarr."
+)
+RANKS = ["kingdom", "phylum", "class", "order", "family", "genus", "species", "strain"]
+READING = ("samples_in", "id_column", "feature_map", "rank")
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def reading_options(command: Command) -> Command:
+    return with_options(
+        command,
+        click.option(
+            "--samples-in",
+            type=click.Choice(["rows", "columns"], case_sensitive=False),
+            help="Where the matrix has its samples, if matching the ids cannot tell.",
+        ),
+        click.option("--id-column", metavar="COLUMN", help="The ids, if matching cannot tell."),
+        click.option(
+            "--feature-map", type=PATH, help="A table from feature ids to symbols or taxa."
+        ),
+        click.option(
+            "--rank", type=click.Choice(RANKS, case_sensitive=False), help="Sum taxa to it."
+        ),
+    )
+
+
+def dataset_options(command: Command) -> Command:
+    return with_options(
+        command,
+        click.option("--preset", help="A published pipeline: microaibiome, xgb-bif or micro-ai."),
+        click.option("--matrix", metavar="PATH", help="A matrix file, or a .zarr store."),
+        click.option("--samples", metavar="PATH", multiple=True, help="The sample table."),
+        click.option("--label", metavar="COLUMN", help="The classes to predict."),
+        click.option("--group", metavar="COLUMN", help="Never split across folds; or none."),
+        click.option("--batch", metavar="COLUMN", help="The technical batch."),
+        click.option("--cohort", metavar="COLUMN", help="Also validate by leaving each one out."),
+        click.option(
+            "--where",
+            metavar="COLUMN=VALUE",
+            multiple=True,
+            help="Use only these samples. Repeat it for more values or columns.",
+        ),
+        reading_options,
+    )
+
+
+def worker_options(command: Command) -> Command:
+    return with_options(
+        command,
+        click.option(
+            "--workers", type=click.IntRange(1), help="Worker processes. [default: one a core]"
+        ),
+        memory_option,
+        click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers."),
+    )
+
+
+def start_early(options: dict[str, Any]) -> None:
+    """Let local workers load their libraries while this process loads its own."""
+    if not options.get("scheduler"):
+        forkserver.start()
+
+
+def choice_options(command: Command) -> Command:
+    return with_options(
+        command,
+        click.option("--dataset", metavar="NAME", help="Needed if the run has several."),
+        click.option("--validation", metavar="NAME", help="[default: the first]"),
+        *(
+            click.option(f"--{name}", metavar="NAME", help="[default: the best]")
+            for name in ("model", "ablation", "zero-scheme")
+        ),
+    )

@@ -1,0 +1,58 @@
+"""report.html: what it holds, and in what order."""
+
+from pathlib import Path
+
+from ..runs import Run
+from ..saved_cells import Configuration
+from ..scopes import Scope
+from ..verdict import verdict
+from . import audit, comparing, features, rankings, training
+from .methods import methods
+from .page import Chapter, Section, sections, write_page
+from .samples import sample_maps
+from .winner import in_detail
+
+ANALYSES = {"audit": ("Audit", audit.blocks)}
+MAX_DETAILED_SCOPES = 10
+
+
+def write_report(run: Run) -> Path:
+    chapters = [_chapter(run, scope, i < MAX_DETAILED_SCOPES) for i, scope in enumerate(run.scopes)]
+    for name, analysis in run.analyses.items():
+        (title, blocks), about = ANALYSES[name], Configuration(*analysis.about["configuration"])
+        section = Section(f"{about.name} on {about.dataset}", list(blocks(analysis)))
+        chapters.append(Chapter(title, [section]))
+    about_the_run = sections(
+        Methods=methods(run),
+        Time=training.time_spent(run),
+        Failures=training.failures(run),
+        Notes=[run.manifest["notes"]],
+    )
+    comparing.write_for_papers(run)
+    title = f"Classifying {', '.join(run.manifest['datasets'])}"
+    write_page(run.folder.report, title, [*chapters, Chapter("The run", about_the_run)])
+    return run.folder.report
+
+
+def _chapter(run: Run, scope: Scope, detailed: bool) -> Chapter:
+    found = sections(Ranking=[comparing.ranking(run, scope)])
+    if detailed:
+        found = sections(
+            Ranking=[*rankings.top_configurations(run, scope), *found[0].blocks],
+            Confounders=comparing.confounders(run, scope),
+            Across_validations=comparing.validations(run, scope),
+            Models=comparing.differences(run, scope, "models"),
+            Ablations=[
+                *rankings.ablation_plot(run, scope),
+                *rankings.top_k_plot(run, scope),
+                *comparing.differences(run, scope, "ablations"),
+            ],
+            Zero_schemes=comparing.differences(run, scope, "zero_schemes"),
+            Predictions=in_detail(run, scope),
+            Samples=sample_maps(run, scope),
+            Features=features.chosen_features(run, scope),
+            Steps=features.through_the_steps(run, scope),
+            Ensemble=training.learning(run, scope),
+        )
+    title = f"{scope.dataset}, {scope.validation}"
+    return Chapter(title, found, title if len(run.scopes) > 1 else "", verdict(run, scope))
