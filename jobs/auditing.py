@@ -1,7 +1,7 @@
 """Is the score chance, and how much would a leak have added?"""
 
 import os
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,9 @@ def audit(
         score = _score(honest, results)
         null = np.array([_score(cells, results) for cells in shuffled])
         as_good = int(np.sum(METRICS[metric].sign * (null - score) > -1e-12))
-        rows = [("honest", False, score, 0.0, (as_good + 1) / (permutations + 1))]
+        rows: list[tuple[Any, ...]] = [
+            ("honest", False, score, 0.0, (as_good + 1) / (permutations + 1))
+        ]
         rows.append(("labels permuted", False, np.nanmean(null), np.nanmean(null) - score, np.nan))
         for name, cells in leaks.items():
             leaked = _score(cells, results)

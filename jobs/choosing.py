@@ -32,7 +32,7 @@ def choose(run: Run, choice: Choice) -> tuple[Scope, Configuration]:
     if not (finished := [c for c in scope.ranking if c in set(candidates)]):
         raise InputError(f"No such configuration has finished in {run.path}. Run the sweep again.")
     if scope.external and len(finished) > 1:
-        if scope.winner in finished:
+        if scope.winner and scope.winner in finished:
             return scope, scope.winner
         raise InputError(
             "Picking on external scores would leave nothing to test the pick. Name one "

@@ -38,10 +38,10 @@ def from_draws(value: np.ndarray, draws: np.ndarray) -> Estimate:
     return Estimate(value, low, high, 2 * ndtr(-_size(value, np.sqrt(_variance(draws)))))
 
 
-def mcnemar(only_first: np.ndarray, only_second: np.ndarray) -> np.ndarray:
+def mcnemar(only_first: int, only_second: int) -> float:
     """The exact test, from the numbers of samples that only one of two models gets right."""
-    fewer, both = np.minimum(only_first, only_second), only_first + only_second
-    return np.minimum(2 * bdtr(fewer, both, 0.5), 1)
+    fewer, both = min(only_first, only_second), only_first + only_second
+    return min(2 * float(bdtr(fewer, both, 0.5)), 1.0)
 
 
 def holm(p: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ def legend(
 ) -> None:
     """Beside the plot, where it hides nothing."""
     beside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    place = {"loc": "outside right upper"} if isinstance(owner, Figure) else beside
+    place: Any = {"loc": "outside right upper"} if isinstance(owner, Figure) else beside
     labels = [short(name, 28) for name in names]
     owner.legend(list(handles)[: MAX_SERIES + 1], labels[: MAX_SERIES + 1], **place | how)
 

@@ -29,7 +29,7 @@ def chosen_features(run: Run, scope: Scope) -> Iterator[Block]:
     features = rows_of(run.features, featured)
     if is_ranked := features["mean_rank"].notna().any():
         rows = headed(features[["feature", "frequency", "mean_rank"]].head(LISTED))
-        caption = f"The features of the pipeline {featured.ablation}, by the share of folds that chose them."
+        caption = f"The features of {featured.ablation}, by the share of folds that chose them."
         yield Table(caption, rows, "features.csv")
     if len(stability := rows_of(run.stability, scope).dropna(subset="nogueira")):
         names = {"nogueira": "Nogueira's index", "jaccard_with_half_min": "jaccard with half-min"}
@@ -50,7 +50,7 @@ def _co_occurrence(run: Run, scope: Scope, names: pd.Series, is_ranked: bool) ->
         return
     if run.manifest["datasets"][scope.dataset]["scale"] == "counts":
         values = values.div(values.sum(axis=1), axis=0)  # or depth would correlate everything
-    values = values[names[names.isin(values.columns)].head(None if not is_ranked else 2 * TOP)]
+    values = values[names[names.isin(values.columns)].head(2 * TOP if is_ranked else len(names))]
     values = values.loc[:, values.max() > values.min()]
     if not is_ranked:
         data = Data(values.to_numpy(), values.columns.to_numpy(), {"label": study["labels"][rows]})

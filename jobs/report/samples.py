@@ -76,6 +76,6 @@ def _scatter(axes: Axes, points: np.ndarray, values: np.ndarray, levels: list[st
     axes.set(xticks=[], yticks=[])
     size = float(np.clip(4000 / len(points), 7, 20))
     return [
-        axes.scatter(*points[rows].T, size, linewidths=0, alpha=0.85, rasterized=True, **style)
+        axes.scatter(*points[rows].T, s=size, linewidths=0, alpha=0.85, rasterized=True, **style)
         for rows, style in groups
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,10 +66,9 @@ def _confusion(p: Predictions, classes: np.ndarray) -> Canvas:
 def _curves(p: Predictions, classes: np.ndarray) -> Canvas:
     figure, (roc, recall, reliable, decision) = drawing.panels(2, 2, height=5.2, width=7.6)
     scored = [label for label in np.unique(p.truth) if not (p.truth == label).all()]
-    labels = [p.positive] if p.positive in scored else scored[: drawing.MAX_SERIES]
+    labels: list[Any] = [p.positive] if p.positive in scored else scored[: drawing.MAX_SERIES]
     handles = []
     for series, label in enumerate(labels):
-        assert label is not None
         (true, false), style = p.curve(label), drawing.line(series)
         handles += roc.plot([0, *false / false[-1]], [0, *true / true[-1]], **style)
         precision = true / (true + false)

@@ -34,7 +34,7 @@ def varied(scope: Scope, what: str) -> list[Configuration]:
     same = [c for c in scope.cells if c.ablation == ablation]
     if what == "zero_scheme":
         return same
-    in_order = dict.fromkeys([*([] if scope.external else scope.ranking), *same])
+    in_order = list(dict.fromkeys(same if scope.external else scope.ranking + same))
     return [c for c in in_order if (c.ablation, c.zero_scheme) == (ablation, scheme)]
 
 
@@ -61,7 +61,7 @@ def _compared(scope: Scope, family: str, *pair: Configuration) -> dict[str, Any]
         )
         for s in (this, other)
     )
-    only = np.sum(right & ~other_right), np.sum(other_right & ~right)
+    only = int(np.sum(right & ~other_right)), int(np.sum(other_right & ~right))
     row = pair[0]._asdict() | dict(zip(AGAINST, pair[1][len(SCOPE) :], strict=True))
     row |= {"family": family, "metric": scope.tune_by, "test": scope.test}
     row |= dict(zip(DIFFERENCE, estimate, strict=False))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...engine.evidence.estimates import from_draws, holm
-from ...engine.metrics import METRICS
+from ...engine.metrics import METRICS, defined_mean
 from ..saved_cells import CONFIGURATION, SCOPE
 from ..scopes import POSITION, Scope
 from .scores import METRIC_COLUMNS, metric_columns
@@ -20,7 +20,7 @@ def winners_table(scopes: list[Scope]) -> pd.DataFrame:
             rivals = [] if scope.external else [scope.finished[c].folds for c in scope.ranking]
             if len(rivals) > 1:
                 draws = scope.bootstrap.corrected_best(metric, rivals)
-                corrected, low, high, _ = map(float, from_draws(np.nanmean(draws), draws))
+                corrected, low, high, _ = map(float, from_draws(defined_mean(draws), draws))
             else:
                 corrected, low, high, _ = (p[POSITION[scope.tune_by]] for p in scored.estimate)
             baseline = scope.baseline.score
