@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from .parts import Count, Share, portion
+from .trees import UNLIMITED, Trees
 
 MaxFeatures = Literal["sqrt", "log2"] | Count | Share
-UNLIMITED = 2**31
 
 
 @dataclass(frozen=True)
@@ -22,34 +22,17 @@ class Forest:
     in_bag: np.ndarray  # (trees, training rows)
     importances: np.ndarray
 
+    @cached_property
+    def trees(self) -> Trees:
+        cover = self.class_totals.sum(axis=1)
+        nodes = self.feature, self.threshold, self.left_child
+        return Trees(self.roots, *nodes, self.class_totals / cover[:, None], cover)
+
     def predict(
         self, values: np.ndarray, n_trees: int | None = None, max_depth: int | None = None
     ) -> np.ndarray:
         """Give the probabilities of the first `n_trees` trees, each cut off at `max_depth`."""
-        roots = self.roots[:n_trees]
-        return self._vote(np.ascontiguousarray(values, np.float32), roots, max_depth) / len(roots)
-
-    def out_of_bag_errors(
-        self, values: np.ndarray, labels: np.ndarray, max_depth: int | None
-    ) -> np.ndarray:
-        """After each tree, the error on training rows by the trees that never saw them."""
-        values = np.ascontiguousarray(values, np.float32)
-        votes, errors = np.zeros((len(values), self.class_totals.shape[1])), []
-        for root, in_bag in zip(self.roots[:, None], self.in_bag, strict=True):
-            votes += self._vote(values, root, max_depth) * ~in_bag[:, None]
-            wrong = (votes.argmax(axis=1) != labels)[votes.any(axis=1)]
-            errors.append(wrong.sum() / max(len(wrong), 1))
-        return np.array(errors)
-
-    @cached_property
-    def _shares(self) -> np.ndarray:
-        return self.class_totals / self.class_totals.sum(axis=1, keepdims=True)
-
-    def _vote(self, values: np.ndarray, roots: np.ndarray, max_depth: int | None) -> np.ndarray:
-        from .kernels.forest import vote
-
-        nodes = self.feature, self.threshold, self.left_child, self._shares
-        return vote(values, roots, *nodes, max_depth or UNLIMITED)
+        return self.trees.total(values, slice(n_trees), max_depth) / len(self.roots[:n_trees])
 
 
 class SortedColumns:

@@ -11,6 +11,8 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from ..storage.errors import InputError, unknown
 from .facts import Facts
 
+State = dict[str, Any]  # what a part has learned: named arrays and plain values
+
 Count = Annotated[int, Field(ge=1, strict=True)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Proportion = Annotated[float, Field(ge=0, le=1)]

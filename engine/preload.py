@@ -13,8 +13,8 @@ try:
 
     # Load the compiled kernels, or on first use compile them once instead of in each worker.
     _data = Data(np.eye(4), np.array([*"abcd"]), {"label": np.arange(4) % 2})
-    RandomForest.fit([RandomForest(1)], _data, 0).predict(_data.values)
-    GBM.fit([GBM(1)], _data, 0).predict(_data.values)
+    for _model in (RandomForest(1), GBM(1)):
+        _model.predict([_model], _model.learn([_model], _data, 0), _data.values)  # pyright: ignore
     mutual_information(_data, 0)
 finally:
     gc.freeze()  # collections in a worker then leave the shared pages alone

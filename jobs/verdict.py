@@ -52,7 +52,7 @@ def verdict(run: Run, scope: Scope) -> Verdict:
     for winner in rows_of(run.winners, scope).to_dict("records"):
         findings = [*_winner(scope, winner), *_ties(run, scope)]
         if not winner["beats_baseline"]:
-            warnings.append("It cannot be told from guessing: its interval includes the baseline.")
+            warnings.append("It is not clearly better than guessing.")
         warnings += _confounders(run, scope)
         warnings += _undermining(run, scope, configuration_of(winner))
     if not findings:

@@ -20,7 +20,7 @@ def noisy_members(n=300):
 def test_weights_match_a_search_over_the_simplex():
     members, truth = noisy_members()
     members[0, :10] = np.roll(np.eye(3)[truth[:10]], 1, axis=1)  # sure and wrong
-    weights, _ = Ensemble(PAIR, calibrate=False).blend(members, truth)
+    weights = Ensemble(PAIR, calibrate=False).blend(members, truth)["weights"]
     grid = np.linspace(0, 1, 201)
     best = min(grid, key=lambda w: log_loss(truth, w * members[0] + (1 - w) * members[1]))
     assert 0 < best < 1
@@ -29,9 +29,9 @@ def test_weights_match_a_search_over_the_simplex():
 
 def test_calibration_on_a_worked_example():
     held_out = np.array([[0.9, 0.1], [0.7, 0.3], [0.4, 0.6], [0.2, 0.8]])
-    _, blend = Ensemble(["svm"]).blend([held_out], np.array([0, 0, 1, 1]))
+    blend = Ensemble(["svm"]).blend([held_out], np.array([0, 0, 1, 1]))
     # Isotonic regression gives 0 and 1, clipped to 1/4 and 3/4, then averaged with the input.
-    np.testing.assert_allclose(blend([np.array([[0.05, 0.95]])]), [[0.15, 0.85]])
+    np.testing.assert_allclose(Ensemble.combine(blend, [np.array([[0.05, 0.95]])]), [[0.15, 0.85]])
 
 
 def test_ablations_reuse_the_members_and_everything_is_reported(sweep, tmp_path):

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -5,18 +6,30 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import log_loss
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from studies import QUICK_GRIDS, labelled
 from xgboost import XGBClassifier
 
 from omicsweep.engine.forest import SortedColumns
 from omicsweep.engine.kernels.boosting import grow_regression_tree
-from omicsweep.engine.models import GBM, KNN, MODELS, SVM, Baseline, Logistic, RandomForest, XGBoost
+from omicsweep.engine.models import (
+    GBM,
+    KNN,
+    MLP,
+    MODELS,
+    SVM,
+    AdaBoost,
+    Baseline,
+    Logistic,
+    RandomForest,
+    XGBoost,
+)
 from omicsweep.engine.models.logistic import TAKES_ALPHA
 from omicsweep.engine.models.user_model import UserModel
 
@@ -34,7 +47,7 @@ def test(train):
 
 
 def predict(model, train, test):
-    return model.fit([model], train, 0).predict(test.values)[0]
+    return model.predict([model], model.learn([model], train, 0), test.values)[0]
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
@@ -42,8 +55,8 @@ def predict(model, train, test):
 def test_a_path_equals_its_models_fitted_alone(name, train, test):
     grid = {k: v if isinstance(v, list) else [v] for k, v in QUICK_GRIDS.get(name, {}).items()}
     path = [MODELS[name](**dict(zip(grid, v, strict=True))) for v in product(*grid.values())]
-    answers = MODELS[name].fit(path, train, 0).predict(test.values)
-    rough = MODELS[name].fit_uncalibrated(path, train, 0).predict(test.values)
+    answers = path[0].predict(path, path[0].learn(path, train, 0), test.values)
+    rough = path[0].predict(path, path[0].learn_uncalibrated(path, train, 0), test.values)
     for model, answer, uncalibrated in zip(path, answers, rough, strict=True):
         np.testing.assert_array_equal(answer, predict(model, train, test))
         np.testing.assert_allclose(answer.sum(axis=1), 1, atol=1e-6)
@@ -52,7 +65,8 @@ def test_a_path_equals_its_models_fitted_alone(name, train, test):
 
 @pytest.mark.parametrize("name", sorted(set(FITTED) - {"baseline"}))
 def test_every_model_learns_and_treats_each_row_alone(name, train, test):
-    predictor = MODELS[name].fit([MODELS[name]()], train, 0).predict
+    model = MODELS[name]()
+    predictor = partial(model.predict, [model], model.learn([model], train, 0))
     (together,) = predictor(test.values)
     assert (together.argmax(axis=1) == test.labels).mean() > 0.65
     np.testing.assert_allclose(predictor(test.values[3:4])[0], together[3:4], atol=1e-9)
@@ -159,19 +173,32 @@ def test_gbm_stops_early_and_is_as_good_as_scikit_learns():
     losses = []
     for seed in range(6):
         train, test = labelled(150, seed=seed), labelled(300, seed=99)
-        fitted = GBM.fit([GBM()], train, seed)
-        assert 10 < len(fitted.curves(0)["validation log loss by round"]) < 200
+        state = GBM.learn([GBM()], train, seed)
+        assert 10 < len(GBM().curves(state, train, seed)["validation log loss by round"]) < 200
         theirs = GradientBoostingClassifier(max_depth=6, n_iter_no_change=10, random_state=seed)
         theirs = theirs.fit(train.values, train.labels).predict_proba(test.values)
-        losses.append([log_loss(test.labels, p) for p in (*fitted.predict(test.values), theirs)])
+        losses.append(
+            [log_loss(test.labels, p) for p in (*GBM.predict([GBM()], state, test.values), theirs)]
+        )
     ours, expected = np.mean(losses, axis=0)
     assert ours < 1.15 * expected
 
 
 def test_the_forests_learning_curve_ends_at_scikit_learns_out_of_bag_error():
     train = labelled(400)
-    (curve,) = RandomForest.fit([RandomForest(200)], train, 0).curves(0).values()
+    model = RandomForest(200)
+    (curve,) = model.curves(model.learn([model], train, 0), train, 0).values()
     theirs = RandomForestClassifier(200, oob_score=True, random_state=0)
     expected = 1 - theirs.fit(train.values, train.labels).oob_score_
     assert curve[-1] == (200, pytest.approx(expected, abs=0.03))
     assert curve[0][1] > curve[-1][1]
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+def test_adaboost_and_mlp_predict_from_their_arrays_as_scikit_learn_does(train, test):
+    for ours, theirs in (
+        (AdaBoost(max_depth=3), AdaBoostClassifier(DecisionTreeClassifier(max_depth=3))),
+        (MLP((8, 4), max_iter=30), MLPClassifier((8, 4), max_iter=30)),
+    ):
+        theirs.set_params(random_state=0).fit(train.values, train.labels)
+        np.testing.assert_allclose(predict(ours, train, test), theirs.predict_proba(test.values))

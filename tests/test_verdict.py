@@ -50,7 +50,7 @@ def test_noise_is_not_told_from_guessing(sweep, tmp_path):
     finished = sweep(small_sweep(tmp_path, simulate(effect=0), models=models))
     (winner,) = finished.winners.itertuples()
     assert winner.corrected < winner.score
-    assert "cannot be told from guessing" in said(finished)[1]
+    assert "not clearly better than guessing" in said(finished)[1]
 
 
 def test_comparisons_follow_from_the_scores_and_predictions(sweep, tmp_path):

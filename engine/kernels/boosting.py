@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from ..trees import LEAF
 from .compiling import kernel
-
-LEAF = -1
 
 
 @kernel

@@ -12,9 +12,9 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
+from ..trees import LEAF
 from .compiling import kernel
 
-LEAF = -1
 ONE = np.uint64(1)
 UNROLL = 8  # bits read per test for the end of a word; a test per bit is often mispredicted
 

@@ -1,44 +1,58 @@
 """The contract of a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from ..data import Data
-from ..parts import Part
+from ..parts import Part, State
 
 ClassWeight = Literal["balanced"] | None
 Curves = dict[str, Sequence[tuple[float, float]]]  # points, under a name such as "loss by round"
 
 
-@dataclass(frozen=True)
-class Fitted:
-    # From rows of values to one (rows, classes) array of probabilities for each model of the path.
-    predict: Callable[[np.ndarray], list[np.ndarray]]
-    # From a position in the path to that model's learning curves, on training rows alone.
-    curves: Callable[[int], Curves] = lambda position: {}
+class Additive(NamedTuple):
+    """A model's output as a sum, which has exact SHAP values."""
+
+    terms: Any  # `Trees`, (features, classes) coefficients, or an XGBoost booster
+    offset: np.ndarray | float = 0.0
+    unit: Literal["log-odds", "probability"] = "log-odds"  # a softmax makes one of the other
 
 
 @dataclass(eq=False)
 class Model(Part):
+    """Models that differ only in `path_parameters` are a path, and learn one state together.
+
+    The labels are 0..K-1 without gaps. Each answer must equal that of the model fitted alone.
+    """
+
     copies = 3
     # Whether probabilities cost extra fits, which tuning by predicted class alone can skip.
     calibrates: ClassVar[bool] = False
 
     @classmethod
-    def fit(cls, path: Sequence[Any], data: Data, seed: int) -> Fitted:
-        """Fit once for models that differ only in `path_parameters`.
-
-        The labels are 0..K-1 without gaps. Each answer must equal that of the model fitted alone.
-        """
+    def learn(cls, path: Sequence[Any], data: Data, seed: int) -> State:
         raise NotImplementedError
 
     @classmethod
-    def fit_uncalibrated(cls, path: Sequence[Any], data: Data, seed: int) -> Fitted:
-        """Like `fit`, but only the most probable class need be right."""
-        return cls.fit(path, data, seed)
+    def learn_uncalibrated(cls, path: Sequence[Any], data: Data, seed: int) -> State:
+        """Like `learn`, but only the most probable class need be right."""
+        return cls.learn(path, data, seed)
+
+    @classmethod
+    def predict(cls, path: Sequence[Any], state: State, values: np.ndarray) -> list[np.ndarray]:
+        """Give (rows, classes) probabilities for each model of the path."""
+        raise NotImplementedError
+
+    def curves(self, state: State, data: Data, seed: int) -> Curves:
+        """Give learning curves, from the training rows alone."""
+        return {}
+
+    def additive(self, state: State) -> Additive | None:
+        """Of a model that was fitted alone."""
+        return None
 
 
 def class_weights(labels: np.ndarray, class_weight: ClassWeight) -> np.ndarray:

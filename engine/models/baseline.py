@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from ..data import Data
-from .base import Fitted, Model
+from ..parts import State
+from .base import Model
 
 
 @dataclass(eq=False)
@@ -19,6 +20,9 @@ class Baseline(Model):
     accepts_missing = True
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        frequencies = np.bincount(data.labels) / len(data.labels)
-        return Fitted(lambda values: [np.tile(frequencies, (len(values), 1))])
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        return {"frequencies": np.bincount(data.labels) / len(data.labels)}
+
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        return [np.tile(state["frequencies"], (len(values), 1))]

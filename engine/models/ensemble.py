@@ -1,6 +1,6 @@
 """MICRO-AI's ensemble: a weighted, calibrated average of other models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -13,7 +13,7 @@ from sklearn.isotonic import IsotonicRegression
 from ...storage.errors import InputError, unknown, within
 from ...storage.names import numbered
 from ..facts import Facts
-from ..parts import listed
+from ..parts import State, listed
 from .base import Model
 
 # Where the paper's members differ from the same models alone.
@@ -61,22 +61,33 @@ class Ensemble(Model):
             model.check(facts)
         return facts
 
-    def blend(
-        self, held_out: Sequence[np.ndarray], truth: np.ndarray
-    ) -> tuple[np.ndarray, Callable[[Sequence[np.ndarray]], np.ndarray]]:
-        """From each member's out-of-fold probabilities, give the weights and what applies them."""
+    def blend(self, held_out: Sequence[np.ndarray], truth: np.ndarray) -> State:
+        """Learn the weights and the calibration from each member's out-of-fold probabilities."""
         weights = np.full(len(self.models), 1 / len(self.models))
         if self.weights == "fitted" and len(weights) > 1:
             likelihoods = np.array([p[np.arange(len(truth)), truth] for p in held_out])
             weights = _best_weights(likelihoods, weights)
-
-        def average(members: Sequence[np.ndarray]) -> np.ndarray:
-            return np.einsum("m,mnk->nk", weights, members)
-
+        state = {"weights": weights.tolist()}
         if not self.calibrate:
-            return weights, average
-        calibrated = _isotonic(average(held_out), truth)
-        return weights, lambda members: calibrated(average(members))
+            return state
+        curves = [
+            IsotonicRegression().fit(column, truth == label)
+            for label, column in enumerate(self.combine(state, held_out).T)
+        ]
+        points = [[curve.X_thresholds_.tolist(), curve.y_thresholds_.tolist()] for curve in curves]
+        return state | {"isotonic": points, "floor": 1 / len(truth)}
+
+    @staticmethod
+    def combine(blend: State, members: Sequence[np.ndarray]) -> np.ndarray:
+        average = np.einsum("m,mnk->nk", blend["weights"], members)
+        if "isotonic" not in blend:
+            return average
+        # Plain isotonic regression is far too sure at these sizes: clip it, and go only halfway.
+        columns = [
+            np.interp(p, x, y) for p, (x, y) in zip(average.T, blend["isotonic"], strict=True)
+        ]
+        clipped = np.clip(np.column_stack(columns), blend["floor"], 1 - blend["floor"])
+        return (clipped / clipped.sum(axis=1, keepdims=True) + average) / 2
 
 
 def _member(entry: Member) -> Model:
@@ -104,19 +115,3 @@ def _best_weights(likelihoods: np.ndarray, start: np.ndarray) -> np.ndarray:
     limits: dict[str, Any] = {"bounds": [(0, 1)] * len(start), "constraints": sums_to_one}
     weights = np.maximum(minimize(loss, start, (), "SLSQP", True, tol=1e-10, **limits).x, 0)
     return weights / weights.sum()
-
-
-def _isotonic(held_out: np.ndarray, truth: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Plain isotonic regression is far too sure at these sizes: clip it, and go only halfway."""
-    floor = 1 / len(truth)
-    curves = [
-        IsotonicRegression(out_of_bounds="clip").fit(column, truth == label)
-        for label, column in enumerate(held_out.T)
-    ]
-
-    def calibrated(probabilities: np.ndarray) -> np.ndarray:
-        columns = [curve.predict(p) for curve, p in zip(curves, probabilities.T, strict=True)]
-        clipped = np.clip(np.column_stack(columns), floor, 1 - floor)
-        return (clipped / clipped.sum(axis=1, keepdims=True) + probabilities) / 2
-
-    return calibrated

@@ -9,16 +9,13 @@ from pydantic import Field
 from scipy.special import log_softmax, softmax
 
 from ..data import Data
-from ..forest import UNLIMITED, SortedColumns
-from ..parts import Count, Share
+from ..forest import SortedColumns
+from ..parts import Count, Share, State
 from ..splits import stratified_parts
-from .base import Curves, Fitted, Model
+from ..trees import Trees, joined
+from .base import Additive, Curves, Model
 
 MIN_IMPROVEMENT = 1e-4
-
-Tree = tuple[
-    np.ndarray, ...
-]  # the arguments of the kernel `vote`, between the values and the depth
 
 
 @dataclass(eq=False)
@@ -39,26 +36,28 @@ class GBM(Model):
     patience: Count = 10
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        start, rounds, losses = max(path, key=lambda model: model.n_estimators)._boost(data, seed)
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        start, trees, losses = max(path, key=lambda model: model.n_estimators)._boost(data, seed)
+        return joined(trees)._asdict() | {"start": start, "losses": losses}
 
-        def predict(values: np.ndarray) -> list[np.ndarray]:
-            values = np.ascontiguousarray(values, np.float32)
-            stages = np.cumsum([_outputs(trees, values, len(start)) for trees in rounds], axis=0)
-            return [softmax(start + stages[: m.n_estimators][-1], axis=1) for m in path]
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        trees, start = Trees.of(state), state["start"]
+        ends = (model.n_estimators * len(_boosted(len(start))) for model in path)
+        return [softmax(start + trees.total(values, slice(end)), axis=1) for end in ends]
 
-        def curves(position: int) -> Curves:
-            limit = path[position].n_estimators
-            return {
-                f"{side} log loss by round": list(enumerate(values[:limit], start=1))
-                for side, values in losses.items()
-            }
+    def curves(self, state: State, data: Data, seed: int) -> Curves:
+        return {
+            f"{side} log loss by round": list(enumerate(losses[: self.n_estimators], start=1))
+            for side, losses in state["losses"].items()
+        }
 
-        return Fitted(predict, curves)
+    def additive(self, state: State) -> Additive | None:
+        return Additive(Trees.of(state), state["start"])
 
     def _boost(
         self, data: Data, seed: int
-    ) -> tuple[np.ndarray, list[list[Tree]], dict[str, list[float]]]:
+    ) -> tuple[np.ndarray, list[Trees], dict[str, list[float]]]:
         held = self._held_out(data, seed)
         values, labels = np.ascontiguousarray(data.values, np.float32), data.labels
         training = SortedColumns(values[~held], labels[~held])
@@ -69,7 +68,7 @@ class GBM(Model):
         losses: dict[str, list[float]] = {side: [] for side in sides}
         for _ in range(self.n_estimators):
             rounds.append(self._round(training, truth[~held], softmax(raw[~held], axis=1)))
-            raw += _outputs(rounds[-1], values, len(start))
+            raw += rounds[-1].total(values)
             loss = -log_softmax(raw, axis=1)[truth > 0]
             for side, rows in sides.items():
                 losses[side].append(float(loss[rows].mean()))
@@ -85,27 +84,27 @@ class GBM(Model):
                 return held
         return np.zeros(len(data), bool)
 
-    def _round(self, training: SortedColumns, truth: np.ndarray, p: np.ndarray) -> list[Tree]:
+    def _round(self, training: SortedColumns, truth: np.ndarray, p: np.ndarray) -> Trees:
         """Fit a tree to each class's residuals, with a Newton step in each leaf."""
         from ..kernels.boosting import grow_regression_tree
 
         n_classes, trees = truth.shape[1], []
         rate = self.learning_rate * (1 if n_classes == 2 else (n_classes - 1) / n_classes)
-        for label in [1] if n_classes == 2 else range(n_classes):
+        for label in _boosted(n_classes):
             residuals, curvature = truth[:, label] - p[:, label], p[:, label] * (1 - p[:, label])
-            *nodes, leaf_of = grow_regression_tree(
+            feature, threshold, left_child, leaf_of = grow_regression_tree(
                 training.order, training.ordered, residuals, self.max_depth
             )
-            top, bottom = (np.bincount(leaf_of, w, len(nodes[0])) for w in (residuals, curvature))
-            steps = rate * top / np.where(bottom > 1e-150, bottom, np.inf)
-            trees.append((np.zeros(1, np.int64), *nodes, steps[:, None]))
-        return trees
+            top, bottom = (np.bincount(leaf_of, w, len(feature)) for w in (residuals, curvature))
+            outputs = np.zeros((len(top), n_classes))
+            outputs[:, label] = rate * top / np.where(bottom > 1e-150, bottom, np.inf)
+            cover = np.bincount(leaf_of, minlength=len(top))
+            trees.append(
+                Trees(np.zeros(1, np.int64), feature, threshold, left_child, outputs, cover)
+            )
+        return joined(trees)
 
 
-def _outputs(trees: list[Tree], values: np.ndarray, n_classes: int) -> np.ndarray:
-    """With two classes there is one tree, and it scores the second."""
-    from ..kernels.forest import vote
-
-    outputs = np.zeros((len(values), n_classes))
-    outputs[:, -len(trees) :] = np.hstack([vote(values, *tree, UNLIMITED) for tree in trees])  # pyright: ignore
-    return outputs
+def _boosted(n_classes: int) -> Sequence[int]:
+    """With two classes there is one tree in a round, and it scores the second."""
+    return [1] if n_classes == 2 else range(n_classes)

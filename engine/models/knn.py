@@ -9,8 +9,8 @@ import numpy as np
 from ..data import Data
 from ..distances import squared_distances
 from ..facts import Facts
-from ..parts import Count
-from .base import Fitted, Model
+from ..parts import Count, State
+from .base import Model
 
 
 @dataclass(eq=False)
@@ -28,19 +28,27 @@ class KNN(Model):
         return super().bytes_held(facts) + 1 * 8 * facts.n_samples**2
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        one_hot = np.eye(data.labels.max() + 1)[data.labels]
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        return {"values": data.values, "labels": data.labels}
 
-        def predict(values: np.ndarray) -> list[np.ndarray]:
-            squares = squared_distances(values, data.values)
-            nearest = np.argsort(squares, kind="stable")[:, : max(m.n_neighbors for m in path)]
-            distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
-            return [model._vote(one_hot[nearest], distances) for model in path]
-
-        return Fitted(predict)
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        squares, labels = squared_distances(values, state["values"]), state["labels"]
+        nearest = _smallest(squares, min(max(model.n_neighbors for model in path), len(labels)))
+        distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
+        ballots = np.eye(labels.max() + 1)[labels[nearest]]
+        return [model._vote(ballots, distances) for model in path]
 
     def _vote(self, ballots: np.ndarray, distances: np.ndarray) -> np.ndarray:
         if self.weights == "distance":
             ballots = ballots / np.maximum(distances, 1e-12)[:, :, None]
         votes = ballots[:, : self.n_neighbors].sum(axis=1)
         return votes / votes.sum(axis=1, keepdims=True)
+
+
+def _smallest(squares: np.ndarray, k: int) -> np.ndarray:
+    """The first `k` columns of a stable argsort, without sorting the rest."""
+    last = np.partition(squares, k - 1)[:, k - 1, None]
+    rows, columns = np.nonzero(squares <= last)
+    order = np.lexsort((squares[rows, columns], rows))
+    return columns[order][np.searchsorted(rows, np.arange(len(squares)))[:, None] + np.arange(k)]

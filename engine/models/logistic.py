@@ -1,16 +1,17 @@
 """Multinomial logistic regression."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from ..data import Data
-from ..parts import Count, Positive, Proportion
+from ..parts import Count, Positive, Proportion, State
 from ..sparse_logistic import fit_sparse_logistic
-from .base import ClassWeight, Fitted, Model, class_weights
+from .base import Additive, ClassWeight, Model, class_weights
 
 TAKES_ALPHA = "alpha" in LogisticRegression().get_params()  # 1 / C, from scikit-learn 1.10
 
@@ -28,15 +29,30 @@ class Logistic(Model):
     max_iter: Count = 1000
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        predictors = [model._fit(data) for model in path]
-        return Fitted(lambda values: [predict(values) for predict in predictors])
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        coefficients, intercepts = zip(*(model._fit(data) for model in path), strict=True)
+        return {"coefficients": np.array(coefficients), "intercepts": np.array(intercepts)}
 
-    def _fit(self, data: Data) -> Callable[[np.ndarray], np.ndarray]:
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        fits = zip(state["coefficients"], state["intercepts"], strict=True)
+        return [softmax(values @ slopes + intercepts, axis=1) for slopes, intercepts in fits]
+
+    def additive(self, state: State) -> Additive | None:
+        return Additive(state["coefficients"][0], state["intercepts"][0])
+
+    def _fit(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
         weights = class_weights(data.labels, self.class_weight)[data.labels]
         if self.l1_ratio:
             problem = data.values, data.labels, self.C * weights, self.l1_ratio
-            return fit_sparse_logistic(*problem, self.max_iter).predict
+            return fit_sparse_logistic(*problem, self.max_iter)
         strength: dict[str, Any] = {"alpha": 1 / self.C} if TAKES_ALPHA else {"C": self.C}
         estimator = LogisticRegression(**strength, max_iter=self.max_iter)
-        return estimator.fit(data.values, data.labels, weights).predict_proba
+        return coefficients_of(estimator.fit(data.values, data.labels, weights))
+
+
+def coefficients_of(estimator: Any) -> tuple[np.ndarray, np.ndarray]:
+    """For two classes scikit-learn keeps only the second's. The first's are 0."""
+    table = np.column_stack([estimator.coef_, estimator.intercept_]).astype(float)
+    table = np.pad(table, [(len(estimator.classes_) - len(table), 0), (0, 0)])
+    return table[:, :-1].T, table[:, -1]

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from ..data import Data
-from ..forest import UNLIMITED, MaxFeatures, SortedColumns
-from ..parts import Count
-from .base import ClassWeight, Curves, Fitted, Model, checkpoints, class_weights
+from ..forest import MaxFeatures, SortedColumns
+from ..parts import Count, State
+from ..trees import UNLIMITED, Trees
+from .base import Additive, ClassWeight, Curves, Model, checkpoints, class_weights
 
 
 @dataclass(eq=False)
@@ -27,7 +28,7 @@ class RandomForest(Model):
     class_weight: ClassWeight = None
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
         forest = SortedColumns(data.values, data.labels).grow(
             max(model.n_estimators for model in path),
             seed,
@@ -36,14 +37,27 @@ class RandomForest(Model):
             max_depth=max(model.max_depth or UNLIMITED for model in path),
             min_leaf=path[0].min_samples_leaf,
         )
+        return forest.trees._asdict() | {"in_bag": forest.in_bag}
 
-        def predict(values: np.ndarray) -> list[np.ndarray]:
-            return [forest.predict(values, model.n_estimators, model.max_depth) for model in path]
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        trees = Trees.of(state)
+        return [
+            trees.total(values, slice(m.n_estimators), m.max_depth) / m.n_estimators for m in path
+        ]
 
-        def curves(position: int) -> Curves:
-            model = path[position]
-            errors = forest.out_of_bag_errors(data.values, data.labels, model.max_depth)
-            points = [(n, float(errors[n - 1])) for n in checkpoints(model.n_estimators)]
-            return {"out-of-bag error by trees": points}
+    def curves(self, state: State, data: Data, seed: int) -> Curves:
+        """The error on training rows by the trees that never saw them."""
+        trees, values = Trees.of(state), np.ascontiguousarray(data.values, np.float32)
+        votes, points = np.zeros((len(values), trees.outputs.shape[1])), []
+        shown = checkpoints(self.n_estimators)
+        for i, in_bag in enumerate(state["in_bag"][: self.n_estimators]):
+            votes += trees.total(values, slice(i, i + 1), self.max_depth) * ~in_bag[:, None]
+            if i + 1 in shown:
+                wrong = (votes.argmax(axis=1) != data.labels)[votes.any(axis=1)]
+                points.append((i + 1, float(wrong.sum() / max(len(wrong), 1))))
+        return {"out-of-bag error by trees": points}
 
-        return Fitted(predict, curves)
+    def additive(self, state: State) -> Additive | None:
+        mean = Trees.of(state)._replace(outputs=state["outputs"] / self.n_estimators)
+        return Additive(mean, unit="probability")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, Self
 
 import numpy as np
@@ -12,10 +12,11 @@ from sklearn.svm import SVC
 from ..data import Data
 from ..distances import squared_distances
 from ..facts import Facts
-from ..parts import Positive
+from ..parts import Positive, State
 from ..splits import stratified_parts
-from .base import ClassWeight, Curves, Fitted, Model
-from .temperature import calibration_splits, fit_sharpness, two_sided
+from ..support_vectors import dual_form
+from .base import Additive, ClassWeight, Curves, Model
+from .temperature import calibration_splits, fit_sharpness
 
 
 @dataclass(eq=False)
@@ -38,42 +39,45 @@ class SVM(Model):
         return super().bytes_held(facts) + 3 * 8 * facts.n_samples**2
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        return cls._fit(path, data, seed, calibrate=True)
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        return cls._learn(path, data, seed, calibrate=True)
 
     @classmethod
-    def fit_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        return cls._fit(path, data, seed, calibrate=False)
+    def learn_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        return cls._learn(path, data, seed, calibrate=False)
 
     @classmethod
-    def _fit(cls, path: Sequence[Self], data: Data, seed: int, calibrate: bool) -> Fitted:
+    def _learn(cls, path: Sequence[Self], data: Data, seed: int, calibrate: bool) -> State:
         pairs = path[0]._pairs(data.values, data.values)
-        machines: dict[SVM, tuple[SVC, float]] = {}
-        gammas = {model: model._gamma(data.values) for model in path}
+        gammas, machines = {model: model._gamma(data.values) for model in path}, {}
         for gamma in set(gammas.values()):
             kernel = path[0]._kernel(pairs, gamma)
             for model in (model for model in path if gammas[model] == gamma):
-                sharpness = 1.0
-                if calibrate:
-                    margins = partial(model._held_out_margins, kernel, data.labels)
-                    sharpness = fit_sharpness(margins, data, seed)
-                machines[model] = model._machine(kernel, data.labels), sharpness
+                margins = partial(model._held_out_margins, kernel, data.labels)
+                sharpness = fit_sharpness(margins, data, seed) if calibrate else 1.0
+                machines[model] = model._machine(kernel, data.labels)
+                machines[model] |= {"gamma": gamma, "sharpness": sharpness}
+        return {"values": data.values, "machines": [machines[model] for model in path]}
 
-        def predict(values: np.ndarray) -> list[np.ndarray]:
-            pairs = path[0]._pairs(values, data.values)
-            answers = []
-            for model in path:
-                machine, sharpness = machines[model]
-                margins = _margins(machine, model._kernel(pairs, gammas[model]))
-                answers.append(softmax(sharpness * margins, axis=1))
-            return answers
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        pairs = path[0]._pairs(values, state["values"])
+        kernel = lru_cache(1)(partial(path[0]._kernel, pairs))
+        return [
+            softmax(machine["sharpness"] * _margins(machine, kernel(machine["gamma"])), axis=1)
+            for machine in state["machines"]
+        ]
 
-        def curves(position: int) -> Curves:
-            model = path[position]
-            kernel = model._kernel(pairs, gammas[model])
-            return {"validation hinge loss by samples": model._hinge_losses(kernel, data, seed)}
+    def curves(self, state: State, data: Data, seed: int) -> Curves:
+        kernel = self._kernel(self._pairs(data.values, data.values), self._gamma(data.values))
+        return {"validation hinge loss by samples": self._hinge_losses(kernel, data, seed)}
 
-        return Fitted(predict, curves)
+    def additive(self, state: State) -> Additive | None:
+        (machine,) = state["machines"]
+        if self.kernel != "linear" or machine["n_classes"] > 2:
+            return None
+        signs = machine["sharpness"] * np.array([1, -1])
+        return Additive(state["values"].T @ machine["weights"] * signs, machine["offsets"] * signs)
 
     def _hinge_losses(self, kernel: np.ndarray, data: Data, seed: int) -> list[tuple[float, float]]:
         """libsvm has no rounds, so learn from growing shares of one calibration split."""
@@ -101,14 +105,10 @@ class SVM(Model):
         variance = float(values.var()) if self.gamma == "scale" else 1
         return 1 / (values.shape[1] * (variance or 1))
 
-    def _machine(self, kernel: np.ndarray, labels: np.ndarray) -> SVC:
-        machine = SVC(
-            C=self.C,
-            kernel="precomputed",
-            class_weight=self.class_weight,
-            decision_function_shape="ovo",
-        )
-        return machine.fit(kernel, labels)
+    def _machine(self, kernel: np.ndarray, labels: np.ndarray) -> State:
+        machine = SVC(C=self.C, kernel="precomputed", class_weight=self.class_weight)
+        weights, offsets = dual_form(machine.fit(kernel, labels), len(labels))
+        return {"weights": weights, "offsets": offsets, "n_classes": int(labels.max()) + 1}
 
     def _held_out_margins(
         self, kernel: np.ndarray, labels: np.ndarray, train: np.ndarray, test: np.ndarray
@@ -117,10 +117,8 @@ class SVM(Model):
         return _margins(machine, kernel[np.ix_(test, train)])
 
 
-def _margins(machine: SVC, kernel: np.ndarray) -> np.ndarray:
-    decisions, n_classes = machine.decision_function(kernel), len(machine.classes_)
-    if n_classes == 2:
-        return two_sided(decisions)
+def _margins(machine: State, kernel: np.ndarray) -> np.ndarray:
+    decisions, n_classes = kernel @ machine["weights"] + machine["offsets"], machine["n_classes"]
     first, second = np.triu_indices(n_classes, k=1)
     duels = np.full((len(kernel), n_classes, n_classes), np.inf)
     duels[:, first, second], duels[:, second, first] = decisions, -decisions

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from ..data import Data
 from ..metrics import METRICS, Predictions
-from ..parts import Count, NonNegative, Share
-from .base import ClassWeight, Curves, Fitted, Model, checkpoints, class_weights
+from ..parts import Count, NonNegative, Share, State
+from .base import Additive, ClassWeight, Curves, Model, checkpoints, class_weights
 
 
 @dataclass(eq=False)
@@ -35,23 +35,22 @@ class XGBoost(Model):
     class_weight: ClassWeight = None
 
     @classmethod
-    def fit(cls, path: Sequence[Self], data: Data, seed: int) -> Fitted:
-        booster = max(path, key=lambda model: model.n_estimators).train(data, seed)
+    def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        return {"booster": max(path, key=lambda model: model.n_estimators).train(data, seed)}
 
-        def predict(values: np.ndarray) -> list[np.ndarray]:
-            rows = xgboost.DMatrix(values, nthread=1)
-            return [_probabilities(booster, rows, model.n_estimators) for model in path]
+    @classmethod
+    def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        return [_probabilities(state["booster"], values, model.n_estimators) for model in path]
 
-        def curves(position: int) -> Curves:
-            rows, points = xgboost.DMatrix(data.values, nthread=1), []
-            for rounds in checkpoints(path[position].n_estimators):
-                p = _probabilities(booster, rows, rounds)
-                points.append(
-                    (rounds, float(METRICS["log_loss"].score(Predictions(data.labels, p))))
-                )
-            return {"training log loss by round": points}
+    def curves(self, state: State, data: Data, seed: int) -> Curves:
+        points = []
+        for rounds in checkpoints(self.n_estimators):
+            fitted = Predictions(data.labels, _probabilities(state["booster"], data.values, rounds))
+            points.append((rounds, float(METRICS["log_loss"].score(fitted))))
+        return {"training log loss by round": points}
 
-        return Fitted(predict, curves)
+    def additive(self, state: State) -> Additive | None:
+        return Additive(state["booster"])
 
     def train(self, data: Data, seed: int, callbacks: Sequence[Any] = ()) -> xgboost.Booster:
         settings = self.parameters() | {"nthread": 1, "seed": seed}
@@ -66,6 +65,6 @@ class XGBoost(Model):
         return xgboost.train(settings, rows, self.n_estimators, callbacks=callbacks)
 
 
-def _probabilities(booster: xgboost.Booster, rows: xgboost.DMatrix, rounds: int) -> np.ndarray:
-    p = booster.predict(rows, iteration_range=(0, rounds)).astype(float)
+def _probabilities(booster: xgboost.Booster, values: np.ndarray, rounds: int) -> np.ndarray:
+    p = booster.inplace_predict(values, iteration_range=(0, rounds)).astype(float)
     return np.column_stack([1 - p, p]) if p.ndim == 1 else p

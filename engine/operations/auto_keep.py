@@ -8,7 +8,7 @@ import numpy as np
 from ...storage.results import Result
 from ..forest import SortedColumns
 from ..keys import derive_seed
-from ..steps.base import State
+from ..parts import State
 from ..steps.selection.base import Ranking, Select
 from .base import Operation, Unsaved
 from .choosing import Criterion

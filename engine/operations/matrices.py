@@ -9,8 +9,9 @@ import numpy as np
 
 from ...storage.results import Result
 from ..data import Data, Fold
+from ..parts import State
 from ..sources import Selection
-from ..steps.base import State, Step
+from ..steps.base import Step
 from ..streaming import Streamed, is_streamed
 from .base import Operation, Unsaved
 

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 
 from ...storage.results import Result
+from ..classifier import over_all_classes, with_dense_labels
 from ..models import Ensemble, Model
 from .base import Operation
 from .choosing import Criterion
@@ -39,19 +41,17 @@ class Predict(Operation):
     @classmethod
     def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[Result]:
         (fold,), first = inputs, path[0]
-        # A training set may lack a class; models see the others, numbered without gaps.
-        present, labels = np.unique(fold.train.labels, return_inverse=True)
-        train = fold.train.annotated({"label": labels})
-        fit = first.model.fit_uncalibrated if first.detail == "classes" else first.model.fit
-        fitted = fit([predict.model for predict in path], train, fold.seed)
-        results = []
-        for position, answer in enumerate(fitted.predict(fold.test.values)):
+        train, present = with_dense_labels(fold.train)
+        models = [predict.model for predict in path]
+        learn = first.model.learn_uncalibrated if first.detail == "classes" else first.model.learn
+        state, results = learn(models, train, fold.seed), []
+        answers = first.model.predict(models, state, fold.test.values)
+        for model, answer in zip(models, answers, strict=True):
             if not np.isfinite(answer).all():
                 raise ValueError("the model gave probabilities that are not numbers.")
-            probabilities = np.zeros((len(answer), first.n_classes))
-            probabilities[:, present] = answer
-            curves = {"curves": fitted.curves(position)} if first.detail == "curves" else {}
-            results.append({"probabilities": probabilities} | curves)
+            results.append({"probabilities": over_all_classes(answer, present, first.n_classes)})
+            if first.detail == "curves":
+                results[-1]["curves"] = model.curves(state, train, fold.seed)
         return results
 
 
@@ -111,17 +111,17 @@ class Blend(Operation):
             by_member = [list(islice(given, 1 + n_inner)) for _ in ensemble.models]
             outer, *inner = zip(*by_member, strict=True)
             by_split = [np.array([member["probabilities"] for member in split]) for split in inner]
-            weights, blend = ensemble.blend(
-                [*np.concatenate(by_split, axis=1)] if inner else [], truth
-            )
+            blend = ensemble.blend([*np.concatenate(by_split, axis=1)] if inner else [], truth)
+            combine = partial(ensemble.combine, blend)
             splits = zip(self.inner_truths, by_split, strict=True)
-            scores.append([self.criterion.score(truth, blend([*p])) for truth, p in splits])
+            scores.append([self.criterion.score(truth, combine([*p])) for truth, p in splits])
             names = ensemble.member_names
             curves = [member["curves"] for member in outer]
             results.append(
                 {
-                    "probabilities": blend([member["probabilities"] for member in outer]),
-                    "weights": dict(zip(names, weights.tolist(), strict=True)),
+                    "blend": blend,
+                    "probabilities": combine([member["probabilities"] for member in outer]),
+                    "weights": dict(zip(names, blend["weights"], strict=True)),
                     "curves": dict(zip(names, curves, strict=True)),
                 }
             )
@@ -134,4 +134,4 @@ class Blend(Operation):
 def _chosen(best: Model, candidates: Sequence[Model]) -> Result:
     settings = [candidate.settings() for candidate in candidates]
     varied = {k: v for k, v in best.settings().items() if any(s[k] != v for s in settings)}
-    return {"chosen": json.dumps(varied, default=repr)}
+    return {"chosen": json.dumps(varied, default=repr), "choice": candidates.index(best)}

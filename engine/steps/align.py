@@ -7,7 +7,8 @@ import numpy as np
 
 from ..data import Data, Samples
 from ..moments import moments_by
-from .base import State, Step
+from ..parts import State
+from .base import Step
 from .quantile import sum_sorted, to_reference
 
 

@@ -9,8 +9,8 @@ from ..attention_network import train_attention
 from ..data import Data, Samples
 from ..facts import Facts
 from ..moments import Moments, z_scores
-from ..parts import Count, Share, portion
-from .base import Filter, State, best_first
+from ..parts import Count, Share, State, portion
+from .base import Filter, best_first
 from .selection.mutual_info import mutual_information
 
 

@@ -11,16 +11,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data import Data, Samples
 from ..facts import Facts, gather_facts
-from ..parts import Part
-
-# Named arrays and plain values. "counts" holds numbers to report, by name; "scores" holds one for
-# each input feature, to be saved.
-State = dict[str, Any]
+from ..parts import Part, State
 
 
 @dataclass(eq=False, repr=False)
 class Step(TransformerMixin, BaseEstimator, Part):
-    """`learn` sees training rows only. `apply` treats each row alone and leaves its input as is."""
+    """`learn` sees training rows only. `apply` treats each row alone and leaves its input as is.
+
+    In a state, "counts" holds numbers to report, and "scores" one for each input feature to save.
+    """
 
     # Whether it changes only test rows. It is then left out of the inner splits.
     test_only: ClassVar[bool] = False

@@ -7,7 +7,8 @@ import numpy as np
 from ...storage.errors import InputError
 from ..data import Data
 from ..facts import Facts
-from .base import State, Step
+from ..parts import State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

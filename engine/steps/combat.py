@@ -12,8 +12,8 @@ from ..batch_effects import BatchSums, fit_location_and_scale, shrunken_effects
 from ..covariates import covariate_levels, design_matrix
 from ..data import Data, Samples
 from ..facts import Facts
-from ..parts import Names
-from .base import State, Step
+from ..parts import Names, State
+from .base import Step
 from .floor_share import floor_shares
 
 MAX_FLOOR_SHARE = 0.05

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..data import Samples
 from ..moments import column_moments
-from ..parts import Share
-from .base import Filter, State, best_first
+from ..parts import Share, State
+from .base import Filter, best_first
 
 BLOCK = 512
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..data import Samples
 from ..facts import Facts
-from ..parts import Proportion
-from .base import Filter, State
+from ..parts import Proportion, State
+from .base import Filter
 
 
 @dataclass(eq=False, repr=False)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import Data, Samples
-from .base import State, Step
+from ..parts import State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

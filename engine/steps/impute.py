@@ -9,8 +9,8 @@ from ..data import Data, Samples
 from ..distances import squared_distances
 from ..facts import Facts
 from ..moments import column_medians
-from ..parts import Count
-from .base import State, Step
+from ..parts import Count, State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..data import Data, Samples
 from ..facts import Facts
-from ..parts import Positive
+from ..parts import Positive, State
 from ..scale import detect_scale
-from .base import State, Step
+from .base import Step
 
 LIBRARY_SIZE = 1e6
 UNLOGGED = ("counts", "linear")

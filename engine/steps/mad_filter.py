@@ -7,8 +7,8 @@ import numpy as np
 from ..data import Samples
 from ..facts import Facts
 from ..moments import column_medians
-from ..parts import Count, Share, portion
-from .base import Filter, State, best_first
+from ..parts import Count, Share, State, portion
+from .base import Filter, best_first
 
 
 @dataclass(eq=False, repr=False)

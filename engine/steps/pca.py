@@ -7,8 +7,8 @@ import numpy as np
 from ...storage.blocks import block_length
 from ..data import Data, Samples
 from ..facts import Facts
-from ..parts import Count, Share
-from .base import State, Step
+from ..parts import Count, Share, State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import Samples
-from ..parts import Proportion
-from .base import Filter, State
+from ..parts import Proportion, State
+from .base import Filter
 
 
 @dataclass(eq=False, repr=False)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..data import Data, Samples
 from ..facts import Facts
-from .base import State, Step
+from ..parts import State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

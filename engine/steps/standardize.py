@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from ..data import Data, Samples
 from ..facts import Facts
 from ..moments import column_moments
-from .base import State, Step
+from ..parts import State
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data import Data, Samples
+from ..parts import State
 from ..user_class import UserClass
-from .base import State, Step
+from .base import Step
 
 
 @dataclass(eq=False, repr=False)

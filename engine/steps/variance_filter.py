@@ -9,8 +9,8 @@ from pydantic import Field
 from ..data import Samples
 from ..facts import Facts
 from ..moments import column_moments
-from ..parts import portion
-from .base import Filter, State, best_first
+from ..parts import State, portion
+from .base import Filter, best_first
 
 
 @dataclass(eq=False, repr=False)

@@ -8,8 +8,8 @@ import numpy as np
 from ...storage.errors import InputError
 from ..data import Data, Samples
 from ..facts import Facts
-from ..parts import Positive
-from .base import State, Step
+from ..parts import Positive, State
+from .base import Step
 
 Scheme = Literal["half_min", "pseudocount", "multiplicative"]
 

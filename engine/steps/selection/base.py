@@ -10,8 +10,8 @@ from ....storage.errors import InputError
 from ...data import Data, Samples
 from ...facts import Facts
 from ...forest import Forest
-from ...parts import Count, Share, portion
-from ..base import Filter, State, best_first
+from ...parts import Count, Share, State, portion
+from ..base import Filter, best_first
 
 AUTO_STEP = 0.2
 

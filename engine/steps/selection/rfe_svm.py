@@ -1,7 +1,6 @@
 """Elimination by a linear SVM's squared weights."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from sklearn.svm import SVC
@@ -10,6 +9,7 @@ from ...data import Data
 from ...facts import Facts
 from ...moments import z_scores
 from ...parts import Positive
+from ...support_vectors import dual_form
 from .elimination import Elimination, Weigh
 
 
@@ -34,18 +34,7 @@ class RFESVM(Elimination):
             dropped = by_feature[np.setdiff1d(present, left, assume_unique=True)]
             gram, present = gram - dropped.T @ dropped, left
             machine = SVC(C=self.C, kernel="precomputed").fit(gram, data.labels)
-            weights = by_feature[left] @ _dual_weights(machine, len(gram))
+            weights = by_feature[left] @ dual_form(machine, len(gram))[0]
             return (weights**2).sum(axis=1), None
 
         return weigh
-
-
-def _dual_weights(machine: SVC, n_samples: int) -> np.ndarray:
-    """Unpack libsvm's coefficients into (samples, pairs of classes)."""
-    of_class = np.split(np.arange(len(machine.support_)), np.cumsum(machine.n_support_)[:-1])
-    pairs = list(combinations(range(len(of_class)), 2))
-    weights, packed = np.zeros((n_samples, len(pairs))), np.asarray(machine.dual_coef_)
-    for pair, (first, second) in enumerate(pairs):
-        for vectors, row in ((of_class[first], second - 1), (of_class[second], first)):
-            weights[machine.support_[vectors], pair] = packed[row, vectors]
-    return weights
