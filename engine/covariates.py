@@ -31,3 +31,10 @@ def design_matrix(data: Samples, levels: Levels) -> np.ndarray:
         else:
             columns.append(np.where(text == "", level, text).astype(float)[:, None] - level)
     return np.hstack(columns)
+
+
+def design_names(levels: Levels) -> list[str]:
+    names = []
+    for role, level in levels.items():
+        names += [f"{role}={value}" for value in level[1:]] if isinstance(level, list) else [role]
+    return names

@@ -22,8 +22,8 @@ Progress = Callable[[], None]
 
 def execute(
     plan: Plan, tasks: list[Task], results: Results, client: Client, progress: Progress
-) -> dict[str, str]:
-    """Run the plan's `tasks`. Give the cause of each key that failed."""
+) -> Outcome:
+    """Run the plan's `tasks`. Give what failed, and the goals that are not saved."""
     threads: Any = client.nthreads()
     window = TASKS_PER_THREAD * max(1, sum(threads.values()))
     with deferred_interrupts() as check:
@@ -33,7 +33,7 @@ def execute(
             # Dask blames every task that was queued on a dead worker. Alone, only the guilty fails.
             attempt = _Attempt(results, client, lambda: None, check)
             attempt.run(pack(plan, results), window=1)
-    return attempt.failed
+    return attempt.outcome
 
 
 class _Attempt:
@@ -41,7 +41,7 @@ class _Attempt:
         self, results: Results, client: Client, progress: Progress, check: Callable[[], None]
     ) -> None:
         self.results, self.client, self.progress, self.check = results, client, progress, check
-        self.failed: dict[str, str] = {}
+        self.outcome = Outcome()
         self.worker_died = False
         self.sources: dict[Task, Future] = {}  # of tasks that a later one will read
         self.awaited: dict[Future, Task] = {}
@@ -98,7 +98,8 @@ class _Attempt:
             outcome = Outcome(failed={key: cause for c in task.calls for key in c.operations})
         self.results.save(outcome.saved)
         self.results.log_seconds(outcome.seconds)
-        self.failed.update(outcome.failed)
+        self.outcome.failed |= outcome.failed
+        self.outcome.returned |= outcome.returned
         self.progress()
 
 

@@ -47,6 +47,10 @@ class Plan:
     def add(self, key: str, operation: Operation, *inputs: Node) -> Node:
         return self.nodes.setdefault(key, Node(key, operation, inputs))
 
+    def add_goal(self, key: str, operation: Operation, *inputs: Node) -> Node:
+        self.goals.append(self.add(key, operation, *inputs))
+        return self.goals[-1]
+
 
 class Matrix(NamedTuple):
     split: Split

@@ -44,6 +44,7 @@ class Outcome:
     saved: dict[str, Result] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)  # key to cause
     passed_on: dict[str, Any] = field(default_factory=dict)
+    returned: dict[str, Any] = field(default_factory=dict)  # to the client, without being saved
     seconds: dict[str, float] = field(default_factory=dict)  # a path's are split evenly
 
     def __sizeof__(self) -> int:  # so that Dask knows what is costly to move or to hold
@@ -119,6 +120,7 @@ def run_task(
         causes |= failed
         outcome.failed.update(failed)
         outcome.saved |= answers if call.first.saved else {}
+        outcome.returned |= answers if call.first.is_returned else {}
         outcome.passed_on |= {key: answers[key] for key in passes_on & answers.keys()}
         readers.subtract(call.inputs)
         values = {key: value for key, value in values.items() if readers[key]}

@@ -1,15 +1,32 @@
-"""What a user asks for and gets back: sweeps, the command line and tables."""
+"""What a user asks for and gets back: sweeps, the command line, tables and the report."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .auditing import audit
-    from .runner import run
-    from .runs import Run, open_run
+    from .auditing import audit as audit
+    from .enriching import enrich as enrich
+    from .explaining import explain as explain
+    from .fitting import fit as fit
+    from .predicting import predict as predict
+    from .runner import run as run
+    from .runs import Run as Run
+    from .runs import open_run as open_run
+    from .saved_model import load_model as load_model
+    from .surviving import survival as survival
 
-__all__ = ["Run", "audit", "open_run", "run"]
-_MODULES = {"Run": ".runs", "audit": ".auditing", "open_run": ".runs", "run": ".runner"}
+_MODULES = {
+    "Run": ".runs",
+    "audit": ".auditing",
+    "enrich": ".enriching",
+    "explain": ".explaining",
+    "fit": ".fitting",
+    "load_model": ".saved_model",
+    "open_run": ".runs",
+    "predict": ".predicting",
+    "run": ".runner",
+    "survival": ".surviving",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -17,3 +34,7 @@ def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return getattr(import_module(_MODULES[name], __name__), name)
     raise AttributeError(name)
+
+
+def __dir__() -> list[str]:
+    return list(_MODULES)

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from ..engine.parts import Part
 from ..engine.steps import ComBat
+from ..engine.steps.clinical import ROLE, Clinical
 from ..engine.steps.floor_share import FloorShare
 from ..engine.study import Study
 from ..engine.trials import Pipeline, reference_pipeline
-from ..storage.errors import within
+from ..storage.errors import InputError, within
 from ..storage.names import numbered
+from .saved_cells import CLINICAL_ONLY, WITH_CLINICAL
 
 
 class Demand(NamedTuple):
@@ -23,7 +25,7 @@ def bind(
     pipelines: list[Pipeline], study: Study, notes: list[str]
 ) -> tuple[list[Pipeline], Demand]:
     bound, demands = [], [Demand(0, "")]
-    for pipeline in pipelines:
+    for pipeline in [*pipelines, *_clinical(pipelines, study)]:
         with within(f"dataset {study.name}, ablation {pipeline.ablation}"):
             bound.append(_bind_one(pipeline, study, notes, demands))
     return [*bound, *_uncorrected(bound, study, notes)], max(demands)
@@ -52,6 +54,20 @@ def _bind_one(
             model.check(facts)
         weigh(candidates[0])
     return replace(pipeline, steps=steps)
+
+
+def _clinical(pipelines: list[Pipeline], study: Study) -> list[Pipeline]:
+    """Do the omics add anything to what the clinic already knows?"""
+    columns = tuple(role.removeprefix(ROLE) for role in study.annotations if role.startswith(ROLE))
+    if not columns:
+        return []
+    if taken := {CLINICAL_ONLY, WITH_CLINICAL} & {pipeline.ablation for pipeline in pipelines}:
+        raise InputError(f"covariates adds the ablation {min(taken)}. Rename your own.")
+    main = reference_pipeline(pipelines)
+    return [
+        Pipeline(CLINICAL_ONLY, "none", [Clinical(columns, alone=True)], main.models),
+        replace(main, ablation=WITH_CLINICAL, steps=[*main.steps, Clinical(columns)]),
+    ]
 
 
 def _uncorrected(pipelines: list[Pipeline], study: Study, notes: list[str]) -> list[Pipeline]:

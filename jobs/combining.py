@@ -1,6 +1,5 @@
 """Join several studies into one, on the features that they share."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from ..engine.sources import Selection
 from ..engine.study import Study
 from ..storage.errors import InputError, examples
-from ..storage.names import without_version
+from ..storage.names import matching_positions
 from .matrices import Matrices
 from .sample_table import find_value, unified
 
@@ -37,6 +36,7 @@ def combine(
     annotations = {
         role: np.concatenate([_annotation(study, role, first) for study in studies])
         for role in first.annotations
+        if all(role in study.annotations for study in studies)
     }
     facts = replace(
         matrices.facts(stored, samples),
@@ -69,23 +69,14 @@ def combine(
 
 
 def _shared_features(studies: list[Study], notes: list[str]) -> list[np.ndarray]:
-    """Match by name, ignoring case and Ensembl versions wherever that is unambiguous."""
-    loose = [[without_version(f) for f in study.features] for study in studies]
-    ambiguous = {key for keys in loose for key, times in Counter(keys).items() if times > 1}
-    positions = [
-        {
-            name if key in ambiguous else key: i
-            for i, (name, key) in enumerate(zip(s.features, keys, strict=True))
-        }
-        for s, keys in zip(studies, loose, strict=True)
-    ]
-    shared = [key for key in positions[0] if all(key in other for other in positions)]
+    positions = np.array([matching_positions(studies[0].features, s.features) for s in studies])
+    shared = np.flatnonzero((positions >= 0).all(axis=0)).tolist()
     if not shared:
         sides = "; ".join(f"{study.name} has {examples(study.features)}" for study in studies)
         raise InputError(f"the datasets share no feature name: {sides}. Name the features alike.")
     left_out = ", ".join(f"{len(s.features) - len(shared):,} of {s.name}" for s in studies)
     notes.append(f"{len(shared):,} features match by name; unmatched: {left_out}.")
-    return [np.array([position[key] for key in shared]) for position in positions]
+    return [*positions[:, shared]]
 
 
 def _require_common_classes(studies: list[Study], labels: np.ndarray, study_of: np.ndarray) -> None:

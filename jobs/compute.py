@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self, TypedDict
 
 from distributed import Client
 
@@ -37,6 +37,7 @@ class Where(TypedDict, total=False):
 class Computed(NamedTuple):
     fits: Counter[str]
     failures: dict[str, str]
+    values: dict[str, Any]  # of the goals that are not saved
 
 
 @dataclass
@@ -89,10 +90,10 @@ class Compute:
         if not (tasks := pack(plan, folder.results)):
             begin()
             self.progress.say("Every cell is already done.")
-            return Computed(Counter(), {})
+            return Computed(Counter(), {}, {})
         client = self.client
         begin()
         self.progress.say(f"Dashboard: {client.dashboard_link}")
         with self.progress.bar(title, len(tasks)) as advance:
-            failures = execute(plan, tasks, folder.results, client, advance)
-        return Computed(count_fits(tasks), failures)
+            outcome = execute(plan, tasks, folder.results, client, advance)
+        return Computed(count_fits(tasks), outcome.failed, outcome.returned)

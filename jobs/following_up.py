@@ -15,7 +15,7 @@ from ..engine.trials import Trial
 from ..engine.user_class import find_modules_in, trusting_only
 from ..storage.errors import Unfinished
 from .choosing import Choice, choose
-from .compute import Compute, Where
+from .compute import Compute, Computed, Where
 from .preparation import Job, expand
 from .runs import Run, open_run
 from .saved_cells import Configuration
@@ -38,10 +38,12 @@ class FollowUp:
     trials: list[Trial]  # of the configuration alone, with the first seed
     compute: Compute
 
-    def finish(self, plan: Plan, title: str) -> None:
-        if failures := self.compute.finish(plan, self.run.folder, title).failures:
+    def finish(self, plan: Plan, title: str) -> Computed:
+        computed = self.compute.finish(plan, self.run.folder, title)
+        if failures := computed.failures:
             causes = (cause for cause, _ in Counter(failures.values()).most_common(3))
             raise Unfinished(f"Some fits failed: {'; '.join(causes)}")
+        return computed
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def following_up(
         job.require_memory(compute.worker_bytes)
         seed = scope.folds[0].split["seed"]
         trials = [
-            _narrowed(trial, configuration)
+            narrowed(trial, configuration)
             for trial in job.trials
             if (trial.evaluation.study.name, trial.evaluation.validation) == configuration[:2]
             and trial.seed == seed
@@ -78,7 +80,7 @@ def _reopen(run: Run, trust: Collection[str]) -> Job:
         return expand(file, run.folder, lambda name: Opened(*run.folder.dataset(name), []))
 
 
-def _narrowed(trial: Trial, wanted: Configuration) -> Trial:
+def narrowed(trial: Trial, wanted: Configuration) -> Trial:
     pipeline = next(p for p in trial.pipelines if p.key == (wanted.ablation, wanted.zero_scheme))
     models = {wanted.model: pipeline.models[wanted.model]}
     return replace(trial, pipelines=[replace(pipeline, models=models)])

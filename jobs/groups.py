@@ -19,7 +19,7 @@ def read_groups(
     if isinstance(spec.group, GroupPattern):
         source, names = spec.group.column, _by_pattern(spec.group, table, rows)
     elif spec.group is None:
-        source, names = _detect(table, rows)
+        source, names = detect_groups(table, rows)
     elif spec.group.lower() in ("none", "false"):
         source, names = "", np.full(len(rows), "")
     else:
@@ -39,7 +39,7 @@ def _repeats(names: np.ndarray) -> bool:
     return len(set(known)) < len(known)
 
 
-def _detect(table: SampleTable, rows: np.ndarray) -> tuple[str, np.ndarray]:
+def detect_groups(table: SampleTable, rows: np.ndarray) -> tuple[str, np.ndarray]:
     """Prefer ids that repeat. Others still matter: they may recur in another dataset."""
     found = [(c, table.column(c)[rows]) for c in table.annotations if PERSON.fullmatch(c)]
     matches = (TCGA_PATIENT.match(name) for name in table.ids[rows])

@@ -4,16 +4,15 @@ import re
 
 import numpy as np
 
-from ..storage.errors import InputError, count, examples, within
-from .sample_table import SampleTable, as_number, find_value, unified
+from ..storage.errors import InputError, count, within
+from .outcomes import read_events, read_times
+from .sample_table import SampleTable, find_value, unified
 from .schema import DatasetSpec, Horizon
 
 CONTROL = re.compile(
     r"\b(control|ctrl|ctr|normal|healthy|benign|negative|neg|no|non|not|none|false|wild ?type|wt"
     r"|adjacent|alive|living)s?\b|^0$|-$"
 )
-EVENT_WORDS = {"1": 1, "true": 1, "yes": 1, "dead": 1, "deceased": 1}
-EVENT_WORDS |= {"0": 0, "false": 0, "no": 0, "alive": 0, "living": 0, "censored": 0}
 
 
 def read_labels(spec: DatasetSpec, table: SampleTable, notes: list[str]) -> np.ndarray:
@@ -41,21 +40,7 @@ def positive_class(spec: DatasetSpec, classes: list[str], labels: np.ndarray) ->
 
 
 def _by_horizon(label: Horizon, table: SampleTable, notes: list[str]) -> np.ndarray:
-    time_text, event_text = table.column(label.time), table.column(label.event)
-    times = np.array([as_number(text.replace(",", ".", 1)) for text in time_text])
-    ambiguous = np.array([bool(re.search(r",\d{3}$", text)) for text in time_text])
-    if (bad := (time_text != "") & (~(times >= 0) | ambiguous)).any():
-        raise InputError(
-            f"{label.time} should hold times as plain numbers from 0 up, not "
-            f"{examples(time_text[bad])}."
-        )
-    codes = (text.lower().partition(":")[0].removesuffix(".0") for text in event_text)
-    events = np.array([EVENT_WORDS.get(code, np.nan) for code in codes])
-    if (bad := (event_text != "") & np.isnan(events)).any():
-        raise InputError(
-            f"{label.event} should be 1 for an event and 0 for censored, not "
-            f"{examples(sorted(set(event_text[bad])))}."
-        )
+    times, events = read_times(table, label.time), read_events(table, label.event)
     labels = np.full(len(times), "", object)
     labels[(times >= label.horizon) & ~np.isnan(events)] = "no_event"
     labels[(times <= label.horizon) & (events == 1)] = "event"

@@ -36,9 +36,13 @@ def manifest_of(job: Job) -> dict[str, Any]:
         },
         "code_version": code_version(),
         "classes": {p.class_path: p.source_version for p in parts if isinstance(p, UserClass)},
-        "packages": {"omicsweep": version("omicsweep")} | library_versions(),
+        "packages": packages(),
         "notes": job.notes,
     }
+
+
+def packages() -> dict[str, str]:
+    return {"omicsweep": version("omicsweep")} | library_versions()
 
 
 def what_changed(old: dict[str, Any], new: dict[str, Any]) -> list[str]:

@@ -38,7 +38,7 @@ def run(
         compute.progress.say(*job.notes)
         with job.folder.locked():
             title, begin = f"{len(job.plan.cells):,} cells", partial(_begin, job, recompute)
-            fits, failures = compute.finish(job.plan, job.folder, title, begin)
+            fits, failures, _ = compute.finish(job.plan, job.folder, title, begin)
             job.folder.write("failures", failures)
             job.folder.write("timings", timing_rows(job.plan, job.folder.results.seconds()))
             finished = Run(job.folder, fits)

@@ -18,7 +18,7 @@ from .saved_cells import Configuration, read_cells, read_index
 from .scopes import scopes_of
 from .tables import comparisons, details, diagnostics, scores, stability, timings, trust, usefulness
 
-ANALYSES = ("audit",)
+ANALYSES = ("audit", "explain", "enrich", "survival")
 
 
 class Table:

@@ -69,6 +69,12 @@ def unified(values: Iterable[str]) -> np.ndarray:
     return np.array([spelling[_plain(value)] for value in values], object)
 
 
+def respelt(values: Iterable[str], known: Iterable[str]) -> np.ndarray:
+    """Spell each value as among the `known`, if it is there."""
+    spelling = {_plain(value): value for value in known}
+    return unified(spelling.get(_plain(value), value) for value in values)
+
+
 def find_value(wanted: str, values: Iterable[str], what: str) -> str:
     """Find the value that a sweep means: `tumor` is `Tumor`, and `1` is `01` if there is no `1`."""
     present = sorted(set(values) - {""})

@@ -14,6 +14,7 @@ SCOPE = ["dataset", "validation"]  # scores are comparable only within one of th
 PIPELINE = [*SCOPE, "ablation", "zero_scheme"]
 CONFIGURATION = [*PIPELINE, "model"]
 KEY = [*CONFIGURATION, "seed", "fold"]
+CLINICAL_ONLY, WITH_CLINICAL = "clinical_only", "with_clinical"  # the ablations of `covariates`
 
 
 class Configuration(NamedTuple):

@@ -77,6 +77,7 @@ class DatasetSpec(Section):
     where: dict[Text, Texts] = {}
     label_map: dict[Text, Text | None] = {}
     positive: Text | None = None
+    covariates: Texts = []
     confounders: Texts = []
     scale: Scale | None = None
 

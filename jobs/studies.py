@@ -22,7 +22,7 @@ from .sample_table import SampleTable, find_value
 from .schema import DatasetSpec
 from .survey import survey
 from .sweep_file import SweepFile
-from .technical_columns import read_batches, read_cohorts
+from .technical_columns import read_batches, read_cohorts, read_covariates
 
 MAX_RARE_CLASSES = 10  # a small test set may have only a sample or two of each
 
@@ -76,6 +76,7 @@ def load_study(
             groups = read_groups(spec, table, rows, said)
         cohorts = read_cohorts(spec, table, rows, labels, said)
         annotations = read_batches(spec, table, rows, labels, label_columns, roles)
+        annotations |= read_covariates(spec, table, rows, labels, label_columns)
         technical = read_confounders(spec, table, rows, label_columns)
     cautions = tuple(mixed_sample_types(table, rows, labels, label_columns))
     columns = table.feature_columns(said)

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from ..storage.errors import InputError, count, within
-from .sample_table import SampleTable
+from ..engine.steps.clinical import ROLE as CLINICAL
+from ..storage.errors import InputError, count, examples, within
+from .sample_table import SampleTable, as_number
 from .schema import DatasetSpec
+
+MAX_CATEGORIES = 30
 
 
 def read_cohorts(
@@ -41,13 +44,50 @@ def read_batches(
     for role, column in ({"batch": spec.batch} | covariates).items() if spec.batch else ():
         with within("batch" if role == "batch" else "combat's covariates"):
             values = annotations[role] = table.column(column)[rows]
-            is_label = column.casefold() in map(str.casefold, label_columns)
-            is_proxy = len(set(values)) < len(rows) / 4 and _determines(values, labels)
-            if role in roles and (is_label or (is_proxy and role != "batch")):
+            if role in roles and _gives_away(
+                column, values, labels, label_columns, role != "batch"
+            ):
                 raise InputError(
                     f"{column!r} gives the label away, and combat would read it for test samples."
                 )
     return annotations
+
+
+def read_covariates(
+    spec: DatasetSpec,
+    table: SampleTable,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    label_columns: set[str],
+) -> dict[str, np.ndarray]:
+    found = {}
+    with within("covariates"):
+        for name in map(table.spelling, spec.covariates):
+            values = found[CLINICAL + name] = as_covariate(name, table.column(name)[rows])
+            if _gives_away(name, values, labels, label_columns, by_proxy=True):
+                raise InputError(f"{name!r} gives the label away. Leave it out.")
+            if len(set(values) - {""}) < 2:
+                raise InputError(f"{name!r} does not vary among the samples. Leave it out.")
+    return found
+
+
+def as_covariate(name: str, values: np.ndarray) -> np.ndarray:
+    """A column is all numbers, with a decimal point or comma, or else a few categories."""
+    numbers = np.array([value.replace(",", ".") for value in values], object)
+    words = [v for v, n in zip(values, numbers, strict=True) if v and not np.isfinite(as_number(n))]
+    if words and len(set(values)) > MAX_CATEGORIES:
+        raise InputError(
+            f"{name!r} has over {MAX_CATEGORIES} values, and {examples(words)} are not numbers. "
+            "Merge them into fewer categories, or leave those cells empty."
+        )
+    return values if words else numbers
+
+
+def _gives_away(
+    column: str, values: np.ndarray, labels: np.ndarray, label_columns: set[str], by_proxy: bool
+) -> bool:
+    is_proxy = by_proxy and len(set(values)) < len(values) / 4 and _determines(values, labels)
+    return bool(is_proxy) or column.casefold() in map(str.casefold, label_columns)
 
 
 def _determines(values: np.ndarray, labels: np.ndarray) -> str:

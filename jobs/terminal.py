@@ -128,6 +128,13 @@ def show_plan(job: Job, resuming: bool) -> None:
         _say(f"Running needs --recompute, because this has changed: {'; '.join(changed)}.")
 
 
+def show_table(table: pd.DataFrame) -> None:
+    if len(table := table.dropna(axis=1, how="all")):
+        small = {name: "{:.2g}".format for name in ("p", "fdr", "proportional_p") if name in table}
+        shown = table.assign(**{name: table[name].map(form) for name, form in small.items()})
+        _show_table(list(shown.columns), shown.itertuples(index=False))
+
+
 def _show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))

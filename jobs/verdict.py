@@ -10,7 +10,7 @@ from ..engine.metrics import METRICS
 from ..storage.analyses import Analysis
 from ..storage.errors import count
 from .runs import Run
-from .saved_cells import Configuration
+from .saved_cells import CLINICAL_ONLY, WITH_CLINICAL, Configuration
 from .scopes import Scope
 
 LEVEL = 0.05
@@ -50,7 +50,7 @@ def configuration_of(row: Any) -> Configuration:
 def verdict(run: Run, scope: Scope) -> Verdict:
     findings, warnings = [], []
     for winner in rows_of(run.winners, scope).to_dict("records"):
-        findings = [*_winner(scope, winner), *_ties(run, scope)]
+        findings = [*_winner(scope, winner), *_ties(run, scope), *_beyond_the_clinic(run, scope)]
         if not winner["beats_baseline"]:
             warnings.append("It is not clearly better than guessing.")
         warnings += _confounders(run, scope)
@@ -103,6 +103,19 @@ def _ties(run: Run, scope: Scope) -> Iterator[str]:
     )
     if len(tied) > max(len(others) / 2, NAMED) and len(scope.folds) < FEW_FOLDS:
         yield f"With only {count(len(scope.folds), 'test set')}, such tests find only large gaps."
+
+
+def _beyond_the_clinic(run: Run, scope: Scope) -> Iterator[str]:
+    """With the model that is best on the covariates alone, which is the hardest to improve on."""
+    for alone in [c for c in scope.ranking if c.ablation == CLINICAL_ONLY][:1]:
+        tests = rows_of(run.comparisons, scope).query("family == 'clinical'")
+        both = tests[(tests["ablation"] == WITH_CLINICAL) & (tests["model"] == alone.model)]
+        for row in both.to_dict("records"):
+            yield (
+                f"The covariates alone give {scope.finished[alone].score:.3f} with {alone.model}; "
+                f"adding the omics changes that by {row['difference']:+.3f} (95% interval "
+                f"{row['low']:+.2f} to {row['high']:+.2f})."
+            )
 
 
 def _without_winner(scope: Scope) -> Iterator[str]:

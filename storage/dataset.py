@@ -17,7 +17,7 @@ from zarr.codecs import BloscCodec
 
 from .atomic import PARTIAL, atomically
 from .blocks import block_length, block_slices
-from .errors import InputError, examples
+from .errors import InputError, examples, require_known_version
 
 FORMAT_VERSION = 1
 
@@ -90,9 +90,9 @@ def fingerprint(dataset: xr.Dataset) -> str:
     return digest.hexdigest()[:32]
 
 
-def require_unused(path: Path) -> None:
+def require_unused(path: Path, remedy: str = "Remove it, or choose another name.") -> None:
     if path.exists():
-        raise InputError(f"{path} already exists. Remove it, or choose another name.")
+        raise InputError(f"{path} already exists. {remedy}")
 
 
 def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | None = None) -> None:
@@ -150,12 +150,7 @@ def read_samples(path: Path, stated: str, samples: np.ndarray) -> pd.DataFrame:
 
 
 def _check(group: zarr.Group, path: Path) -> None:
-    version = group.attrs["format_version"]
-    if version != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this omicsweep reads up to "
-            f"{FORMAT_VERSION}. Upgrade omicsweep."
-        )
+    require_known_version(path, group.attrs["format_version"], FORMAT_VERSION)
     arrays = dict(group.arrays())
     if absent := DIMENSIONS.keys() - arrays.keys():
         raise InputError(f"{path} lacks {examples(sorted(absent))}. Import the data again.")

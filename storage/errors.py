@@ -22,6 +22,14 @@ def within(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error.__cause__
 
 
+def require_known_version(path: object, version: object, newest: int) -> None:
+    if version != newest:
+        raise InputError(
+            f"{path} has format version {version}, and this omicsweep reads up to {newest}. "
+            "Upgrade omicsweep."
+        )
+
+
 def examples(items: Iterable[object], limit: int = 3) -> str:
     names = [repr(str(item)[:80]) for item in items]
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""

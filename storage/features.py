@@ -68,14 +68,21 @@ def _read_map(path: Path, names: list[str]) -> Table:
     }
 
 
-def _symbols(names: list[str], mapping: Table, average: bool, notes: list[str]) -> list[str]:
+def gene_symbols(names: list[str], feature_map: Path) -> list[str]:
+    """Empty for a feature with no symbol, or with several."""
+    return _mapped(_read_map(feature_map, names))[1]
+
+
+def _mapped(mapping: Table) -> tuple[str, list[str]]:
     column = next((name for name in mapping if SYMBOL.fullmatch(plain(name))), next(iter(mapping)))
-    genes = [{gene.strip() for gene in text.split("///")} - {""} for text in mapping[column]]
-    own = numbered(names)
-    symbols = [
-        min(found) if len(found) == 1 else name for found, name in zip(genes, own, strict=True)
-    ]
-    mapped = [min(found) for found in genes if len(found) == 1]
+    genes = ({gene.strip() for gene in text.split("///")} - {""} for text in mapping[column])
+    return column, [min(found) if len(found) == 1 else "" for found in genes]
+
+
+def _symbols(names: list[str], mapping: Table, average: bool, notes: list[str]) -> list[str]:
+    column, genes = _mapped(mapping)
+    symbols = [gene or name for gene, name in zip(genes, numbered(names), strict=True)]
+    mapped = [gene for gene in genes if gene]
     notes.append(
         f"Mapped {count(len(mapped), 'feature')} to {len(set(mapped)):,} names in {column!r}, "
         f"{'averaging' if average else 'summing the counts of'} those that share one; "

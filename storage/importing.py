@@ -16,7 +16,7 @@ from .dataset import annotations_of, make_dataset, names_of, open_dataset
 from .errors import InputError, examples, unknown, within
 from .features import resolve_features
 from .joining import id_columns, join_tables, require_unique
-from .orientation import REMEDY, by_headings, by_matching, matched_ids
+from .orientation import REMEDY, by_features, by_headings, by_matching, matched_ids
 from .readers import Axis, Grid, Table, read_matrix, read_table
 from .taxa import Rank
 
@@ -30,6 +30,7 @@ class ImportOptions:
     feature_map: Path | None = None
     rank: Rank | None = None
     label: str | None = None  # where it is in the file shows the orientation
+    features: frozenset[str] = frozenset()  # as does where these are
 
 
 def load_dataset(
@@ -66,7 +67,7 @@ def _oriented(
     axis, id_name, assumed = options.samples_in or grid.samples_in, None, ""
     if not axis and (found := by_matching(grid, path, tables, options.id_column)):
         axis, id_name = found
-    if not axis:
+    if not axis and not (axis := by_features(grid, options.features)):
         axis = by_headings(grid, options.label)
         assumed = f" With no ids to match, this is assumed; {REMEDY}"
     notes.append(f"{path.name}: samples are in {axis}.{assumed}")

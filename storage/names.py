@@ -37,6 +37,19 @@ def without_version(name: str) -> str:
     return re.sub(r"^(ens[a-z]*\d+)\.\d+$", r"\1", name.casefold())
 
 
+def matching_positions(wanted: Iterable[str], present: Iterable[str]) -> list[int]:
+    """Find each name, or give -1. Case and Ensembl versions are ignored unless they matter."""
+    sides = list(wanted), list(present)
+    loose = [[without_version(name) for name in side] for side in sides]
+    ambiguous = {key for keys in loose for key, times in Counter(keys).items() if times > 1}
+    mine, theirs = (
+        [name if key in ambiguous else key for name, key in zip(side, keys, strict=True)]
+        for side, keys in zip(sides, loose, strict=True)
+    )
+    position = {key: i for i, key in enumerate(theirs)}
+    return [position.get(key, -1) for key in mine]
+
+
 def numbered(names: Iterable[str]) -> list[str]:
     """Make names unique: the second `TP53` becomes `TP53 (2)`, and a blank one `unnamed`."""
     names = [name or "unnamed" for name in names]

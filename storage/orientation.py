@@ -69,6 +69,15 @@ def matched_ids(
     return max(found, key=lambda candidate: candidate[0])
 
 
+def by_features(grid: Grid, features: frozenset[str]) -> Axis | None:
+    known = {name.casefold() for name in features}
+    down, across = (
+        len(known.intersection(map(str.casefold, next(iter(about.values())))))
+        for about in (grid.rows, grid.columns)
+    )
+    return None if down == across else "columns" if down > across else "rows"
+
+
 def by_headings(grid: Grid, label: str | None) -> Axis:
     """With nothing to match, go by where the label is, and then by the headings."""
     down, across = ([*map(plain, about)] for about in (grid.rows, grid.columns))

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from .atomic import PARTIAL, atomically
 from .dataset import open_dataset, read_samples, with_annotations, write_dataset
-from .errors import InputError
+from .errors import InputError, require_known_version
 from .results import Results
 
 FORMAT_VERSION = 1
@@ -55,11 +55,7 @@ class RunFolder:
         version = manifest.get("format_version") if isinstance(manifest, dict) else None
         if version is None:
             raise InputError(f"{self.path} is not an omicsweep run. Choose another folder.")
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"{self.path} has format version {version}, and this omicsweep reads up to "
-                f"{FORMAT_VERSION}. Upgrade omicsweep."
-            )
+        require_known_version(self.path, version, FORMAT_VERSION)
         return manifest
 
     def write_manifest(self, manifest: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from .atomic import atomically
 
 FORMULA = re.compile(r"[=+\-@\t\r]")
-BY_SAMPLE = ("predictions",)  # too long for a spreadsheet
+BY_SAMPLE = ("predictions", "shap_values")  # too long for a spreadsheet
 
 
 def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
@@ -22,9 +22,13 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         if path.suffix == ".parquet":
             table.to_parquet(scratch, index=False)
         else:
-            safe, text = table.copy(), table.select_dtypes(exclude="number")
-            safe[text.columns] = text.map(_as_text)
-            safe.rename(columns=_as_text).to_csv(scratch, index=False)
+            spreadsheet_safe(table).to_csv(scratch, index=False)
+
+
+def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
+    safe, text = table.copy(), table.select_dtypes(exclude="number")
+    safe[text.columns] = text.map(_as_text)
+    return safe.rename(columns=_as_text)
 
 
 def _as_text(value: object) -> object:

@@ -71,7 +71,7 @@ def simulate(n=72, features=16, classes=("a", "b", "c"), effect=1.5, seed=0):
     ids = pd.Index([f"s{i:03}" for i in range(n)], name="id")
     names = [f"f{i:02}" for i in range(features)]
     samples = {
-        "kind": np.array(classes)[label],
+        "kind": np.array(list(classes))[label],
         "pair": [f"p{p}" for p in patient],
         "site": [f"site{p // len(classes) % 4}" for p in patient],
     }

@@ -134,7 +134,10 @@ def test_shallow_samples_and_the_scale_are_reported(load):
         ({"group": {"column": "pair", "pattern": "("}}, "not a regular expression"),
         ({"group": {"column": "pair", "pattern": "zzz"}}, "matches no value"),
         ({"label": {"time": "site", "event": "kind", "horizon": 1}}, "site should hold times"),
-        ({"columns": {"e": [1, 2]}, "label": {"time": "e", "event": "e", "horizon": 1}}, "not '2'"),
+        (
+            {"columns": {"e": [1, 2]}, "label": {"time": "e", "event": "e", "horizon": 1}},
+            "'2', which could be either",
+        ),
     ],
 )
 def test_bad_dataset_keys(load, keys, message):

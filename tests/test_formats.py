@@ -4,10 +4,10 @@ import openpyxl
 import pandas as pd
 import pytest
 from formats import GENES, SAMPLES, TSV, VALUES, WRITERS
-from studies import ROOT
+from studies import ROOT, assert_same_predictions, simulate, small_sweep
 
 from omicsweep.storage import InputError
-from omicsweep.storage.dataset import annotations_of
+from omicsweep.storage.dataset import annotations_of, write_dataset
 from omicsweep.storage.importing import ImportOptions, load_dataset
 
 REAL = ROOT.parent / "shared/data/formats"
@@ -255,3 +255,17 @@ def test_metaphlan_keeps_one_rank(load, top):
     )
     assert load(text)[0].loc["s1"].to_dict() == {"s__G_a": 60, "s__G_b": 31}
     assert load(text, rank="genus")[0].loc["s2"].to_dict() == {"g__G": 91}
+
+
+def test_a_store_with_a_feature_map_runs_on_the_mapped_values(sweep, tmp_path):
+    matrix, samples = simulate()
+    content = small_sweep(tmp_path, (matrix, samples))
+    genes = pd.DataFrame({"id": matrix.columns, "symbol": [f"G{i // 2}" for i in range(16)]})
+    genes.to_csv(tmp_path / "map.csv", index=False)
+    content["datasets"]["study"]["feature_map"] = tmp_path / "map.csv"
+    from_text = sweep(content).predictions
+    write_dataset(
+        load_dataset(tmp_path / "matrix.csv", [tmp_path / "samples.csv"])[0], tmp_path / "s.zarr"
+    )
+    content["datasets"]["study"] |= {"matrix": tmp_path / "s.zarr", "samples": []}
+    assert_same_predictions(sweep(content, "stored").predictions, from_text)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 class Operation:
     is_fit: ClassVar[bool] = False
+    is_returned: ClassVar[bool] = False
 
     @property
     def stage(self) -> str:

@@ -6,22 +6,22 @@ from typing import Any
 
 import click
 
-from .options import PATH, READING, reading_options, store_option
+from .options import PATH, reading_options, samples_option, store_option, take_reading
 
 
 @click.command("import")
 @click.argument("matrix", type=PATH)
-@click.option("--samples", type=PATH, multiple=True, help="A sample table, joined by id.")
+@samples_option
 @reading_options
 @store_option
 def import_(matrix: Path, samples: tuple[Path, ...], out: Path, **reading: Any) -> None:
     """Turn a matrix file into a chunked store."""
     from ...storage.dataset import require_unused
-    from ...storage.importing import ImportOptions, load_dataset
+    from ...storage.importing import load_dataset
     from ..dataset_info import write_and_describe
 
     require_unused(out)
-    click.echo(write_and_describe(*load_dataset(matrix, samples, ImportOptions(**reading)), out))
+    click.echo(write_and_describe(*load_dataset(matrix, samples, take_reading(reading)), out))
 
 
 @click.command()
@@ -38,12 +38,11 @@ def fetch(accession: str, mirror: str | None, out: Path, **options: Any) -> None
     """Download a GEO series, such as GSE2034, into a store."""
     from ...storage.dataset import require_unused
     from ...storage.geo_download import NCBI, Geo
-    from ...storage.importing import ImportOptions
     from ..dataset_info import write_and_describe
     from ..progress import Progress
 
     require_unused(out)
-    reading = ImportOptions(**{name: options.pop(name) for name in READING})
+    reading = take_reading(options)
     with tempfile.TemporaryDirectory() as folder, Progress(quiet=False).downloads() as progress:
         fetched = Geo(mirror or NCBI, Path(folder), progress).fetch(
             accession, options=reading, **options

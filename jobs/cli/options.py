@@ -13,6 +13,10 @@ PATH = click.Path(path_type=Path)
 Command = Callable[..., None]
 
 run_argument = click.argument("run", type=PATH)
+samples_option = click.option(
+    "--samples", type=PATH, multiple=True, help="A sample table, joined by id."
+)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an earlier output.")
 trust_option = click.option(
     "--trust", metavar="MODULE", multiple=True, help="Allow importing class: estimators from it."
 )
@@ -46,6 +50,12 @@ def reading_options(command: Command) -> Command:
             "--rank", type=click.Choice(RANKS, case_sensitive=False), help="Sum taxa to it."
         ),
     )
+
+
+def take_reading(options: dict[str, Any]) -> Any:
+    from ...storage.importing import ImportOptions
+
+    return ImportOptions(**{name: options.pop(name) for name in READING})
 
 
 def dataset_options(command: Command) -> Command:

@@ -6,13 +6,18 @@ from ..runs import Run
 from ..saved_cells import Configuration
 from ..scopes import Scope
 from ..verdict import verdict
-from . import audit, comparing, features, rankings, training
+from . import audit, comparing, enrichment, explanation, features, rankings, survival, training
 from .methods import methods
 from .page import Chapter, Section, sections, write_page
 from .samples import sample_maps
 from .winner import in_detail
 
-ANALYSES = {"audit": ("Audit", audit.blocks)}
+ANALYSES = {
+    "audit": ("Audit", audit.blocks),
+    "explain": ("Biomarkers", explanation.blocks),
+    "enrich": ("Pathways", enrichment.blocks),
+    "survival": ("Survival", survival.blocks),
+}
 MAX_DETAILED_SCOPES = 10
 
 
@@ -48,6 +53,7 @@ def _chapter(run: Run, scope: Scope, detailed: bool) -> Chapter:
                 *comparing.differences(run, scope, "ablations"),
             ],
             Zero_schemes=comparing.differences(run, scope, "zero_schemes"),
+            Beyond_the_covariates=comparing.clinical(run, scope),
             Predictions=in_detail(run, scope),
             Samples=sample_maps(run, scope),
             Features=features.chosen_features(run, scope),

@@ -19,6 +19,9 @@ HEADINGS = {
     "mcnemar_p_holm": "McNemar p (Holm)",
     "n_features": "features",
     "n_values": "values",
+    "fdr": "FDR",
+    "mean_abs_shap": "mean |SHAP|",
+    "mean_abs_lime": "mean |LIME|",
 }
 DIFFERENCE = ["difference", "low", "high", "p_holm"]
 
@@ -56,6 +59,14 @@ def differences(run: Run, scope: Scope, name: str) -> Iterator[Block]:
         )
         columns = [*NAMES, scope.tune_by, *DIFFERENCE]
         yield Table(f"Paired differences from {against}.", headed(rows[columns]), f"{name}.csv")
+
+
+def clinical(run: Run, scope: Scope) -> Iterator[Block]:
+    rows = rows_of(run.comparisons, scope).query("family == 'clinical'")
+    if len(rows := rows[rows["model"].isin(scope.learners)]):
+        rows = rows.merge(run.summary[[*CONFIGURATION, scope.tune_by]])
+        caption = "Paired differences from the same model on the covariates alone."
+        yield Table(caption, headed(rows[[*NAMES, scope.tune_by, *DIFFERENCE]]), "comparisons.csv")
 
 
 def confounders(run: Run, scope: Scope) -> Iterator[Block]:

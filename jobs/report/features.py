@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from ...engine.data import Data
-from ...engine.sample_maps import drawn_rows
+from ...engine.sample_maps import pictured_rows
 from ...engine.steps.selection.anova import f_statistics
 from ...storage.errors import InputError
 from ..runs import Run
@@ -42,7 +42,7 @@ def chosen_features(run: Run, scope: Scope) -> Iterator[Block]:
 
 def _co_occurrence(run: Run, scope: Scope, names: pd.Series, is_ranked: bool) -> Iterator[Block]:
     study = scope.folds[0].study
-    rows = drawn_rows(len(study["samples"]), study["n_features"])
+    rows = pictured_rows(len(study["samples"]), study["n_features"])
     try:
         values = run.folder.values(scope.dataset, study["samples"][rows])
     except InputError:
@@ -66,7 +66,7 @@ def _correlations(correlations: pd.DataFrame) -> Canvas:
     order = leaves_list(
         linkage(1 - correlations.to_numpy()[np.triu_indices(len(correlations), 1)], "average")
     )
-    correlations = correlations.iloc[order, order]
+    correlations = correlations.take(order).take(order, axis=1)
     figure, (axes,) = drawing.panels(height=4.6, width=6.2)
     mesh = drawing.heat_map(axes, correlations.to_numpy(), signed=True)
     drawing.name_rows(axes, correlations.index, most=28)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...engine.evidence.estimates import holm, mcnemar
 from ...engine.metrics import METRICS
-from ..saved_cells import CONFIGURATION, SCOPE, Configuration
+from ..saved_cells import CLINICAL_ONLY, CONFIGURATION, SCOPE, WITH_CLINICAL, Configuration
 from ..scopes import POSITION, Scope
 
 AGAINST = [f"against_{name}" for name in CONFIGURATION[len(SCOPE) :]]
@@ -46,6 +46,9 @@ def _pairs(scope: Scope) -> Iterator[tuple[str, Configuration, Configuration]]:
     for family in ("ablation", "zero_scheme"):
         own = varied(scope, family)
         pairs += [(family, c, c._replace(ablation=ablation, zero_scheme=scheme)) for c in own]
+    for c in (c for c in scope.cells if c.ablation in (ablation, WITH_CLINICAL)):
+        if c.zero_scheme == scheme:
+            pairs.append(("clinical", c, c._replace(ablation=CLINICAL_ONLY, zero_scheme="none")))
     for family, this, other in pairs:
         if other and this != other and this in scope.finished and other in scope.finished:
             yield family, this, other

@@ -1,0 +1,1 @@
+"""A pipeline trained on all samples, for new ones."""

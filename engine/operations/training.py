@@ -1,0 +1,37 @@
+"""Train a cell's model again, as its inner splits chose it, and keep it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..classifier import Classifier
+from ..keys import digest
+from ..models import Model
+from ..planner import Cell, Node, Plan
+from .base import Unsaved
+
+
+@dataclass
+class Train(Unsaved):
+    is_fit = True
+
+    candidates: Sequence[Model]
+    n_classes: int
+
+    @property
+    def stage(self) -> str:
+        return self.candidates[0].stage
+
+    @property
+    def cheap(self) -> bool:
+        return False
+
+    def run(self, *inputs: Any) -> Classifier:
+        fold, prediction = inputs
+        model, blend = self.candidates[prediction.get("choice", 0)], prediction.get("blend", {})
+        return Classifier.train(model, blend, fold.train, fold.seed, self.n_classes)
+
+
+def plan_training(plan: Plan, cell: Cell) -> Node:
+    train = Train(cell.pipeline.models[cell.model], len(cell.trial.evaluation.study.classes))
+    return plan.add(digest(cell.prediction.key, "train"), train, cell.matrix.node, cell.prediction)
