@@ -93,12 +93,13 @@ def test_the_audit_finds_signal_resumes_and_stays_out_of_the_scores(sweep, clien
     (tmp_path / "matrix.csv").unlink()
     few = audit(finished.path, client, permutations=5, quiet=True).tables["permutations"]
     log = finished.path / "results/seconds.log"
+    before = log.read_text()
     found = audit(finished.path, client, permutations=19, quiet=True)
     honest, null = found.tables["audit"].iloc[0], found.tables["permutations"]["score"]
     assert (honest["score"], honest["p"]) == pytest.approx((finished.winners["score"][0], 0.05))
     assert list(null[:5]) == list(few["score"]) and abs(null.mean() - 1 / 3) < 0.05
     reopened = open_run(finished.path)
-    assert len(reopened.folder.results.seconds()) == log.read_text().count(";")  # none twice
+    assert not set(before.split()[::2]) & set(log.read_text().removeprefix(before).split()[::2])
     assert reopened.scores.equals(finished.scores)
     assert "LEAK: groups ignored" in reopened.folder.report.read_text()
 

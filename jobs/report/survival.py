@@ -81,8 +81,9 @@ def _forest(cox: pd.DataFrame) -> Canvas:
     drawing.intervals(axes, range(len(cox)), *drawn, color=drawing.BLUE, marker="s")
     axes.axvline(1, color=drawing.GREY, linewidth=0.8)
     axes.set(xscale="log", xlabel="hazard ratio")
-    is_narrow = np.log10(max(drawn.max(), 1) / min(drawn.min(), 1)) < 0.7
-    axes.xaxis.set_major_locator(MaxNLocator(6) if is_narrow else LogLocator(subs=(1, 3)))
+    decades = np.log10(max(drawn.max(), 1) / min(drawn.min(), 1))
+    steps = (1, 2, 5) if decades < 2 else (1,)
+    axes.xaxis.set_major_locator(MaxNLocator(6) if decades < 0.7 else LogLocator(subs=steps))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     versus = np.where(cox["reference"].str.endswith(" less"), "", " vs " + cox["reference"])

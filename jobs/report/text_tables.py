@@ -27,7 +27,7 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
         if isinstance(value, float):
             if is_p and value < 0.001:
                 return f"{value:.0e}" if value > 1e-16 else "<1e-16"
-            return f"{round(value, 3) + 0:.3f}"
+            return f"{value:,.1f}" if abs(value) >= 100 else f"{round(value, 3) + 0:.3f}"
         return " ".join(str(value).split())
 
     return pd.DataFrame(
