@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from omicsweep.engine.cluster import local_client
+from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
 from omicsweep.storage.dataset import make_dataset, write_dataset
 

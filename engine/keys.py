@@ -9,7 +9,7 @@ import numpy as np
 
 LIBRARIES = ("numba", "numpy", "scipy", "sklearn", "xgboost")
 # These decide where and when results are computed, or only read them.
-NOT_IN_RESULTS = {"audit", "cluster", "evidence", "executor", "forkserver", "interrupts", "preload"}
+NOT_IN_RESULTS = {"evidence", "scheduling"}
 
 
 def digest(*parts: object) -> str:

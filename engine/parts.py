@@ -43,6 +43,8 @@ class Part:
     path_parameters: ClassVar[tuple[str, ...]] = ()
     # A cheap part shares the task that made its input.
     cheap: ClassVar[bool] = False
+    # Its time, very roughly, beside other parts. Long tasks start first and name their task.
+    cost: ClassVar[float] = 1
     accepts_missing: ClassVar[bool] = False
     # Parameters whose single value is a list.
     list_parameters: ClassVar[tuple[str, ...]] = ()

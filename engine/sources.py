@@ -8,13 +8,15 @@ from typing import Self
 
 import numpy as np
 
+from ..storage.locations import Location
 from ..storage.store_values import read_values
 from .keys import digest
+from .scheduling.delivery import reachable
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    store: Path
+    store: Location
     fingerprint: str
     columns: np.ndarray  # of the store, one for each of the study's features
 
@@ -23,7 +25,10 @@ class Source:
         return digest(self.fingerprint, self.columns)
 
     def read(self, rows: np.ndarray) -> np.ndarray:
-        return read_values(self.store, rows, self.columns)
+        store = (
+            reachable(self.store, self.fingerprint) if isinstance(self.store, Path) else self.store
+        )
+        return read_values(store, rows, self.columns)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -50,7 +51,10 @@ class UserClass(Part):
         return facts.transformed(missing="", complete=False, scales=facts.scales)
 
     def estimator(self, seed: int) -> Any:
-        estimator = _import_class(self.class_path)(**deepcopy(self.arguments))
+        found = _import_class(self.class_path)
+        if _source_version(found) != self.source_version:
+            raise RuntimeError(f"this worker has other code for {self.class_path}. Update it.")
+        estimator = found(**deepcopy(self.arguments))
         if getattr(estimator, "random_state", 0) is None:
             estimator.random_state = seed
         return estimator
@@ -106,6 +110,7 @@ def _import_class(path: str) -> type:
     return found
 
 
+@cache
 def _source_version(found: type) -> str:
     """Hash the modules that define the class and its bases, and their packages' versions."""
     parts = []

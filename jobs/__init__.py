@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .auditing import audit as audit
+    from .detached import cancel as cancel
+    from .detached import status as status
     from .enriching import enrich as enrich
     from .explaining import explain as explain
     from .fitting import fit as fit
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 _MODULES = {
     "Run": ".runs",
     "audit": ".auditing",
+    "cancel": ".detached",
+    "status": ".detached",
     "enrich": ".enriching",
     "explain": ".explaining",
     "fit": ".fitting",

@@ -1,28 +1,29 @@
 """The workers behind a command. They start only if there is work for them."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
 from distributed import Client
 
-from ..engine import forkserver
-from ..engine.cluster import (
-    local_client,
-    local_memory,
-    remote_client,
-    remote_memory,
-    require_same_code,
-)
-from ..engine.executor import execute
 from ..engine.planner import Plan
-from ..engine.tasks import count_fits, pack
-from ..storage.errors import InputError
+from ..engine.scheduling import cluster, forkserver
+from ..engine.scheduling.batch_queue import BatchQueue
+from ..engine.scheduling.executor import Execution
+from ..engine.scheduling.packing import count_fits, pack
+from ..engine.scheduling.tasks import Outcome
+from ..storage.errors import InputError, within
 from ..storage.run_folder import RunFolder
 from .progress import Progress
+from .sweep_file import read_yaml
+from .tracking import Tracker
+
+File = str | os.PathLike[str] | None
 
 
 class Where(TypedDict, total=False):
@@ -30,7 +31,12 @@ class Where(TypedDict, total=False):
 
     workers: int | None
     memory_limit: str | None
-    scheduler: str | None
+    scheduler: File
+    tls_ca_file: File
+    tls_cert: File
+    tls_key: File
+    cluster: File
+    timeout: float | None
     quiet: bool
 
 
@@ -45,46 +51,69 @@ class Compute:
     given: Client | None = None
     workers: int | None = None
     memory_limit: str | None = None
-    scheduler: str | None = None
+    scheduler: File = None
+    tls_ca_file: File = None
+    tls_cert: File = None
+    tls_key: File = None
+    cluster: File = None
+    timeout: float | None = None
     quiet: bool = False
 
     def __enter__(self) -> Self:
-        if not self.is_local and (self.workers or self.memory_limit):
+        places = self.workers or self.memory_limit, self.given or self.scheduler, self.cluster
+        if sum(map(bool, places)) > 1:
             raise InputError(
-                "--workers and --memory-limit are for local workers, not a scheduler's."
+                "Choose one of --scheduler, --cluster and local --workers or --memory-limit."
             )
-        if self.is_local:
-            local_memory(self.workers, self.memory_limit)
+        if any(self._tls) and not self.scheduler:
+            raise InputError("The --tls options are for --scheduler.")
+        self.progress, self._opened, self._queue = Progress(self.quiet), ExitStack(), None
+        if self.cluster:
+            settings = read_yaml(Path(self.cluster), "cluster file")
+            with within(str(self.cluster)):
+                self._queue = BatchQueue(settings)
+        elif not (self.given or self.scheduler):
+            cluster.local_memory(self.workers, self.memory_limit)
             forkserver.start()
-        self.progress, self._opened = Progress(self.quiet), ExitStack()
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._opened.close()
 
     @property
-    def is_local(self) -> bool:
-        return not (self.given or self.scheduler)
+    def _tls(self) -> tuple[File, File, File]:
+        return self.tls_ca_file, self.tls_cert, self.tls_key
 
     @property
     def worker_bytes(self) -> float:
-        if self.is_local:
-            return local_memory(self.workers, self.memory_limit)
-        return remote_memory(self.client)
+        if self.given or self.scheduler:
+            return cluster.remote_memory(self.client)
+        if self._queue:
+            return self._queue.worker_bytes
+        return cluster.local_memory(self.workers, self.memory_limit)
 
     @cached_property
     def client(self) -> Client:
-        if self.given:
-            client = self.given
-        elif self.scheduler:
-            client = self._opened.enter_context(remote_client(self.scheduler))
-        else:
-            client = self._opened.enter_context(local_client(self.workers, self.worker_bytes))
-        require_same_code(client)
+        if self._queue:
+            return self._opened.enter_context(self._queue.client())
+        if not (self.given or self.scheduler):
+            return self._opened.enter_context(cluster.local_client(self.workers, self.worker_bytes))
+        client = self.given or self._opened.enter_context(
+            cluster.remote_client(str(self.scheduler), *self._tls)
+        )
+        cluster.require_same_code(client)
         return client
 
     def finish(
-        self, plan: Plan, folder: RunFolder, title: str, begin: Callable[[], None] = lambda: None
+        self,
+        plan: Plan,
+        folder: RunFolder,
+        title: str,
+        begin: Callable[[], None] = lambda: None,
+        tracker: Tracker | None = None,
     ) -> Computed:
         """Compute the goals that `folder` lacks. `begin` runs once the workers are accepted."""
         if not (tasks := pack(plan, folder.results)):
@@ -93,7 +122,18 @@ class Compute:
             return Computed(Counter(), {}, {})
         client = self.client
         begin()
-        self.progress.say(f"Dashboard: {client.dashboard_link}")
+        self.progress.say(f"Dashboard: {(link := cluster.dashboard_of(client))}")
+        if not client.nthreads():
+            self.progress.say("Waiting for workers.")
+        if tracker:
+            tracker.begin(len(tasks), link)
         with self.progress.bar(title, len(tasks)) as advance:
-            outcome = execute(plan, tasks, folder.results, client, advance)
+
+            def observe(outcome: Outcome | None) -> None:
+                if outcome:
+                    advance()
+                if tracker:
+                    tracker.observe(outcome)
+
+            outcome = Execution(plan, folder.results, client, observe, self.timeout).run(tasks)
         return Computed(count_fits(tasks), outcome.failed, outcome.returned)

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import xarray as xr
 
 from ..storage.dataset import annotations_of, names_of, write_dataset
 from ..storage.errors import examples
+from ..storage.locations import Location
 from .sample_table import unified
 from .survey import survey
 
 MAX_CLASSES = 12
 
 
-def write_and_describe(dataset: xr.Dataset, notes: list[str], out: Path) -> str:
+def write_and_describe(dataset: xr.Dataset, notes: list[str], out: Location) -> str:
     with ThreadPoolExecutor(1) as pool:  # both read the whole matrix
         lines = pool.submit(describe_dataset, dataset)
         write_dataset(dataset, out)

@@ -1,7 +1,6 @@
 """The sweep's matrices, read on the client a block at a time, before any store is written."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
@@ -10,9 +9,10 @@ from ..engine.data import Data
 from ..engine.facts import Facts, gather_facts
 from ..engine.sources import Selection, Source
 from ..storage.blocks import block_slices
+from ..storage.locations import Location
 
 
-class Matrices(dict[Path, xr.Dataset]):
+class Matrices(dict[Location, xr.Dataset]):
     """By the store that workers will read."""
 
     def blocks(self, stored: Selection, samples: np.ndarray) -> Iterator[tuple[np.ndarray, Data]]:

@@ -16,6 +16,7 @@ from ..storage.blocks import block_slices
 from ..storage.dataset import annotations_of, names_of, require_unused
 from ..storage.errors import InputError
 from ..storage.importing import ImportOptions, load_dataset
+from ..storage.locations import located
 from ..storage.table_files import spreadsheet_safe
 from .progress import Progress
 from .saved_model import SavedModel
@@ -41,7 +42,7 @@ def predict(
     if not overwrite or out.is_dir():
         require_unused(out, "Choose another name, or for a file add --overwrite.")
     reading = replace(reading or ImportOptions(), features=frozenset(model.feature_names_in_))
-    dataset, notes = load_dataset(Path(matrix), list(map(Path, samples)), reading)
+    dataset, notes = load_dataset(located(matrix), list(map(Path, samples)), reading)
     ids, features = (names_of(dataset, axis) for axis in ("sample", "feature"))
 
     @lru_cache(1)  # the checks and the prediction of a small file read one block

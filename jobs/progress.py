@@ -32,7 +32,7 @@ class Progress:
             def advance() -> None:
                 nonlocal done
                 done += 1
-                display.advance(bar)
+                display.update(bar, completed=min(done, total))  # some tasks run twice
                 # A log file cannot show the live bar; give it a line for each tenth.
                 new_tenth = 10 * done // total > 10 * (done - 1) // total
                 if new_tenth and done < total and not self.console.is_terminal:

@@ -1,6 +1,7 @@
 """Run a sweep from start to report."""
 
 import os
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -14,6 +15,7 @@ from .records import cell_index, manifest_of, sample_tables, what_changed
 from .runs import Run
 from .sweep_file import SweepSource
 from .tables.timings import timing_rows
+from .tracking import tracked
 
 
 def run(
@@ -36,9 +38,11 @@ def run(
         job.require_memory(compute.worker_bytes)
         _check_replaceable(job, recompute)  # before the lock, which would create the folder
         compute.progress.say(*job.notes)
-        with job.folder.locked():
+        with job.folder.locked(), tracked(job) as tracker, closing(compute):
             title, begin = f"{len(job.plan.cells):,} cells", partial(_begin, job, recompute)
-            fits, failures, _ = compute.finish(job.plan, job.folder, title, begin)
+            fits, failures, _ = compute.finish(job.plan, job.folder, title, begin, tracker)
+            compute.close()
+            tracker.update(state="reporting", seconds_left=None, dashboard=None)
             job.folder.write("failures", failures)
             job.folder.write("timings", timing_rows(job.plan, job.folder.results.seconds()))
             finished = Run(job.folder, fits)

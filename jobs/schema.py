@@ -1,20 +1,36 @@
 """The shape of a sweep file. docs/sweep-file.md says what each key means."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from ..engine.parts import Positive, listed
 from ..engine.scale import Scale
 from ..storage.errors import InputError, unknown
+from ..storage.locations import Location, located
 from ..storage.taxa import Rank
 
 
 def _as_text(value: Any) -> Any:
     """YAML reads 1, true and 2020-01-31 as other types; in a sample table they are text."""
     return value if value is None or isinstance(value, list | dict) else str(value)
+
+
+def _location(value: Any) -> Location:
+    if not isinstance(value, str | PathLike):
+        raise ValueError(f"should be a path, not {value!r}.")
+    return located(value)
 
 
 def _by_name(value: Any) -> Any:
@@ -64,7 +80,7 @@ def _column_or(section: type[Section]) -> BeforeValidator:
 
 
 class DatasetSpec(Section):
-    matrix: Path
+    matrix: Annotated[Location, PlainValidator(_location)]
     samples: Annotated[list[Path], OneOrMore] = []
     samples_in: Literal["rows", "columns"] | None = None
     id_column: Text | None = None

@@ -13,6 +13,7 @@ from ..engine.study import Study
 from ..storage.dataset import names_of
 from ..storage.errors import InputError, count, examples, within
 from ..storage.importing import ImportOptions, load_dataset
+from ..storage.locations import Location
 from ..storage.run_folder import RunFolder
 from .confounders import mixed_sample_types, read_confounders
 from .groups import read_groups
@@ -29,7 +30,7 @@ MAX_RARE_CLASSES = 10  # a small test set may have only a sample or two of each
 
 class Opened(NamedTuple):
     dataset: xr.Dataset
-    store: Path  # where workers will read it
+    store: Location  # where workers will read it
     notes: list[str]
 
 
@@ -42,14 +43,18 @@ class LoadedStudy:
 
 def open_files(name: str, file: SweepFile, folder: RunFolder) -> Opened:
     spec = file.sweep.datasets[name]
-    matrix = file.locate(spec.matrix)
+    matrix = spec.matrix if isinstance(spec.matrix, str) else file.locate(spec.matrix)
     feature_map = spec.feature_map and file.locate(spec.feature_map)
     label = spec.label if isinstance(spec.label, str) else spec.label.event
     options = ImportOptions(spec.samples_in, spec.id_column, feature_map, spec.rank, label)
     dataset, notes = load_dataset(matrix, [file.locate(path) for path in spec.samples], options)
-    is_as_stored = matrix.is_dir() and not (feature_map or spec.rank)
-    store = matrix if is_as_stored else folder.store(dataset.attrs["fingerprint"])
-    return Opened(dataset, store.resolve(), notes)
+    is_file = isinstance(matrix, Path) and not matrix.is_dir()
+    store = (
+        folder.store(dataset.attrs["fingerprint"])
+        if is_file or feature_map or spec.rank
+        else matrix
+    )
+    return Opened(dataset, store.resolve() if isinstance(store, Path) else store, notes)
 
 
 def load_study(

@@ -14,6 +14,7 @@ from ..storage.analyses import Analysis
 from ..storage.dataset import require_unused
 from ..storage.errors import InputError, count
 from ..storage.importing import ImportOptions, load_dataset
+from ..storage.locations import located
 from ..storage.table_files import write_tables
 from .choosing import Choice, choose
 from .groups import detect_groups
@@ -52,7 +53,7 @@ def survival(
         raise InputError("--reference names a level of the column --by. Add that.")
     opened = open_run(run) if run else None
     chosen = choose(opened, choice) if opened else None
-    dataset, notes = load_dataset(Path(matrix), list(map(Path, samples)), reading)
+    dataset, notes = load_dataset(located(matrix), list(map(Path, samples)), reading)
     table, progress = SampleTable(dataset), Progress(quiet)
     everyone = Outcomes(read_times(table, time), read_events(table, event))
     columns = {table.spelling(name): table.column(name) for name in covariates}

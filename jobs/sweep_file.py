@@ -33,17 +33,17 @@ def read_sweep(source: SweepSource) -> SweepFile:
     if isinstance(source, Mapping):
         content, folder = dict(source), Path()
     else:
-        content, folder = _read_yaml(Path(source)), Path(source).parent
+        content, folder = read_yaml(Path(source)), Path(source).parent
     _refuse_oversized(content)
-    preset = _read_yaml(preset_path(content["preset"])) if content.get("preset") else {}
+    preset = read_yaml(preset_path(content["preset"])) if content.get("preset") else {}
     content = {key: value for key, value in content.items() if value is not None}
     return SweepFile(check_sweep(preset | content), folder, frozenset(preset.keys() - content))
 
 
-def _read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, what: str = "sweep file") -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too long for a sweep file.")
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too long for a {what}.")
         content = YAML(typ="safe").load(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
@@ -55,7 +55,7 @@ def _read_yaml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path} nests deeper than {MAX_DEPTH} levels.") from None
     if not isinstance(content, dict):
-        raise InputError(f"{path} is not a sweep. `omicsweep init` prints one to start from.")
+        raise InputError(f"{path} is not a {what}: that is YAML with keys, as the manual shows.")
     return content
 
 

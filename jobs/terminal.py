@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..engine.tasks import count_fits, pack
+from ..engine.scheduling.packing import count_fits, pack
 from ..storage.errors import count
 from .preparation import Job
 from .records import manifest_of, what_changed

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 import zarr
+from fsspec import filesystem, url_to_fs
 from zarr.codecs import BloscCodec
 
 from .atomic import PARTIAL, atomically
 from .blocks import block_length, block_slices
 from .errors import InputError, examples, require_known_version
+from .locations import Location, located
 
 FORMAT_VERSION = 1
 
@@ -90,13 +94,20 @@ def fingerprint(dataset: xr.Dataset) -> str:
     return digest.hexdigest()[:32]
 
 
-def require_unused(path: Path, remedy: str = "Remove it, or choose another name.") -> None:
-    if path.exists():
+def require_unused(path: Location, remedy: str = "Remove it, or choose another name.") -> None:
+    with _errors_as_input(f"{path} cannot be reached"):
+        files, root = url_to_fs(str(path)) if isinstance(path, str) else (None, "")
+        exists = files.exists(root) if files else Path(path).exists()
+    if exists:
         raise InputError(f"{path} already exists. {remedy}")
 
 
-def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | None = None) -> None:
+def write_dataset(
+    dataset: xr.Dataset, path: Location, chunks: tuple[int, int] | None = None
+) -> None:
     require_unused(path)
+    if isinstance(path, str):
+        return _upload(dataset, path)
     n_samples, n_features = dataset["matrix"].shape
     chunks = chunks or (min(n_samples, block_length(n_features)), n_features)
     chunked = dataset.drop_encoding()
@@ -113,50 +124,71 @@ def write_dataset(dataset: xr.Dataset, path: Path, chunks: tuple[int, int] | Non
         )
 
 
+def _upload(dataset: xr.Dataset, url: str) -> None:
+    """Object stores cannot rename. The root's metadata goes last, so a part never opens."""
+    files, root = url_to_fs(url, auto_mkdir=True) if url.startswith("file:") else url_to_fs(url)
+    with tempfile.TemporaryDirectory() as folder:
+        write_dataset(dataset, local := Path(folder, "store"))
+        paths = [path for path in local.glob("*/**/*") if path.is_file()]
+        with _errors_as_input(f"{url} cannot be written"):
+            for batch in (paths, [local / "zarr.json"]):
+                files.put([*map(str, batch)], [f"{root}/{p.relative_to(local)}" for p in batch])
+
+
 def open_dataset(path: str | PathLike[str]) -> xr.Dataset:
     """Open a store. The values are in `dataset["matrix"]`, a Dask array of samples x features."""
-    path = Path(path)
-    try:
-        if path.resolve().parent.name.startswith(PARTIAL):
-            raise InputError(f"{path} is what an interrupted import left. Import the data again.")
-        group = zarr.open_group(path, mode="r")
-        _check(group, path)
-        dataset = xr.open_zarr(path, consolidated=False)
+    store = located(path)
+    if isinstance(store, Path) and store.resolve().parent.name.startswith(PARTIAL):
+        raise InputError(f"{store} is what an interrupted import left. Import the data again.")
+    remedy = " Make one with `omicsweep import`."
+    with _errors_as_input(f"{store} is not a readable omicsweep store", remedy):
+        _checked_group(store)
+        dataset = xr.open_zarr(store, consolidated=False)
         dataset["annotations"].load(scheduler="synchronous")
-        stated = dataset.attrs["fingerprint"]
-        intact = fingerprint(dataset) == stated
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        raise InputError(
-            f"{path} is not a readable omicsweep store ({error}). Make one with `omicsweep import`."
-        ) from error
-    if not intact:
-        raise InputError(f"{path}: the values were changed after the import. Import them again.")
+        if fingerprint(dataset) != dataset.attrs["fingerprint"]:
+            raise InputError(
+                f"{store}: the values were changed after the import. Import them again."
+            )
     return dataset
 
 
-def read_samples(path: Path, stated: str, samples: np.ndarray) -> pd.DataFrame:
-    try:
-        group = zarr.open_group(path, mode="r")
-        _check(group, path)
+def read_samples(store: Location, stated: str, samples: np.ndarray) -> pd.DataFrame:
+    with _errors_as_input(f"{store} cannot be read"):
+        group = _checked_group(store)
         if group.attrs["fingerprint"] != stated:
             raise ValueError("it holds other values")
         arrays: Any = dict(group.arrays())
         ids, features = (pd.Index(arrays[axis][:].tolist()) for axis in DIMENSIONS["matrix"])
-        return pd.DataFrame(arrays["matrix"].oindex[ids.get_indexer(samples), :], samples, features)  # pyright: ignore
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        raise InputError(f"{path} cannot be read: {error}.") from error
+        values = arrays["matrix"].oindex[ids.get_indexer(pd.Index(samples)), :]
+    return pd.DataFrame(values, samples, features)
 
 
-def _check(group: zarr.Group, path: Path) -> None:
-    require_known_version(path, group.attrs["format_version"], FORMAT_VERSION)
+@contextmanager
+def _errors_as_input(problem: str, remedy: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # each file system has its own
+        raise InputError(f"{problem} ({error}).{remedy}") from error
+
+
+def _checked_group(store: Location) -> zarr.Group:
+    group = zarr.open_group(store, mode="r", zarr_format=3)
+    require_known_version(store, group.attrs["format_version"], FORMAT_VERSION)
     arrays = dict(group.arrays())
     if absent := DIMENSIONS.keys() - arrays.keys():
-        raise InputError(f"{path} lacks {examples(sorted(absent))}. Import the data again.")
+        raise InputError(f"{store} lacks {examples(sorted(absent))}. Import the data again.")
+    files, root = (
+        url_to_fs(store) if isinstance(store, str) else (filesystem("file"), store.resolve())
+    )
+    present = set(files.find(str(root)))
     for name, array in arrays.items():
         # zarr would silently read a lost chunk as the fill value.
         for index in np.ndindex(array.cdata_shape if array.size else (0,)):
-            chunk = path / name / array.metadata.encode_chunk_key(index)
-            if not chunk.exists():
-                raise InputError(f"{path}: the chunk {chunk} is missing. Import the data again.")
+            if (
+                f"{root}/{(chunk := f'{name}/' + array.metadata.encode_chunk_key(index))}"
+                not in present
+            ):
+                raise InputError(f"{store}: the chunk {chunk} is missing. Import the data again.")
+    return group

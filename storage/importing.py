@@ -16,6 +16,7 @@ from .dataset import annotations_of, make_dataset, names_of, open_dataset
 from .errors import InputError, examples, unknown, within
 from .features import resolve_features
 from .joining import id_columns, join_tables, require_unique
+from .locations import Location
 from .orientation import REMEDY, by_features, by_headings, by_matching, matched_ids
 from .readers import Axis, Grid, Table, read_matrix, read_table
 from .taxa import Rank
@@ -34,12 +35,12 @@ class ImportOptions:
 
 
 def load_dataset(
-    matrix: Path, samples: Sequence[Path] = (), options: ImportOptions | None = None
+    matrix: Location, samples: Sequence[Path] = (), options: ImportOptions | None = None
 ) -> tuple[xr.Dataset, list[str]]:
     """Read a store or a matrix file, and join the sample tables. Also say what was understood."""
     options, notes = options or ImportOptions(), []
     tables = {path: read_table(path) for path in samples}
-    if matrix.is_dir():
+    if isinstance(matrix, str) or matrix.is_dir():
         dataset = open_dataset(matrix)
         if not (tables or options.feature_map or options.rank):
             return dataset, notes

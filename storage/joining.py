@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import InputError, count, examples
+from .locations import Location
 from .matching import Match, best_match
 from .readers import Table
 from .readers.gct import BY_POSITION
@@ -36,7 +37,7 @@ def join_tables(
     ids: list[str],
     own: Table,
     tables: dict[Path, Table],
-    matrix: Path,
+    matrix: Location,
     id_column: str | None,
     notes: list[str],
 ) -> Table:

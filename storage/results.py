@@ -4,7 +4,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,9 @@ class Results:
 
     def __contains__(self, key: object) -> bool:
         return key in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
 
     def __getitem__(self, key: str) -> Result:
         with zipfile.ZipFile(self._files[key]) as archive:

@@ -16,10 +16,11 @@ from filelock import FileLock, Timeout
 from .atomic import PARTIAL, atomically
 from .dataset import open_dataset, read_samples, with_annotations, write_dataset
 from .errors import InputError, require_known_version
+from .job_state import LOCK, require_run_or_nothing
+from .locations import Location, located
 from .results import Results
 
 FORMAT_VERSION = 1
-LOCK = ".lock"
 
 
 class RunFolder:
@@ -37,19 +38,19 @@ class RunFolder:
         """Where a matrix that came as a text file is kept for the workers."""
         return self.path / "data" / f"{fingerprint}.zarr"
 
-    def relative(self, store: Path) -> Path:
+    def relative(self, store: Location) -> Location:
         """The run's own stores move with it."""
         root = self.path.resolve()
-        return store.relative_to(root) if store.is_relative_to(root) else store
+        return (
+            store.relative_to(root)
+            if isinstance(store, Path) and store.is_relative_to(root)
+            else store
+        )
 
     def manifest(self) -> dict[str, Any] | None:
         """Read the manifest, or give None if a new run may start here."""
+        require_run_or_nothing(self.path)
         if not (self.path / "manifest.json").exists():
-            ours = (LOCK, PARTIAL)
-            if self.path.is_file() or any(not p.name.startswith(ours) for p in self.path.glob("*")):
-                raise InputError(
-                    f"{self.path} exists and is not an omicsweep run. Choose a new or empty folder."
-                )
             return None
         manifest = self.read("manifest")
         version = manifest.get("format_version") if isinstance(manifest, dict) else None
@@ -72,7 +73,7 @@ class RunFolder:
         with atomically(self.path / f"{name}.json") as scratch:
             scratch.write_text(json.dumps(content, indent=indent, default=str))
 
-    def dataset(self, name: str) -> tuple[xr.Dataset, Path]:
+    def dataset(self, name: str) -> tuple[xr.Dataset, Location]:
         """Give a dataset as the run saw it, and its store."""
         store, about = self._store_of(name)
         dataset = open_dataset(store)
@@ -85,11 +86,12 @@ class RunFolder:
         store, about = self._store_of(name)
         return read_samples(store, about["fingerprint"], samples)
 
-    def _store_of(self, name: str) -> tuple[Path, dict[str, Any]]:
+    def _store_of(self, name: str) -> tuple[Location, dict[str, Any]]:
         about = self.read("manifest")["datasets"][name]
-        return (self.path / about["store"]).resolve(), about
+        store = located(about["store"])
+        return (self.path / store).resolve() if isinstance(store, Path) else store, about
 
-    def ensure_store(self, path: Path, dataset: xr.Dataset) -> None:
+    def ensure_store(self, path: Location, dataset: xr.Dataset) -> None:
         """Write the run's copy of a matrix, unless an intact one is there. Leave users' stores."""
         if path == self.store(dataset.attrs["fingerprint"]).resolve():
             try:
@@ -98,7 +100,7 @@ class RunFolder:
                 shutil.rmtree(path, ignore_errors=True)
                 write_dataset(dataset, path)
 
-    def keep_only(self, keys: Collection[str], stores: Collection[Path]) -> None:
+    def keep_only(self, keys: Collection[str], stores: Collection[Location]) -> None:
         self.results.keep_only(keys)
         for store in self.path.glob(f"data/{'?' * 32}.zarr"):
             if store.resolve() not in stores:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from omicsweep.engine.cluster import local_client
+from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)

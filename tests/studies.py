@@ -132,4 +132,4 @@ def assert_same_predictions(first, second):
 
 def omicsweep(*arguments, **options):
     command = [*OMICSWEEP, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)

@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from studies import EVERY_PART, omicsweep, simulate, small_sweep, write_study, write_sweep
 from test_nothing_lost import WITH_USER_CLASSES
 
-from omicsweep.jobs import open_run
+from omicsweep.engine.scheduling.cluster import local_client
+from omicsweep.jobs import open_run, run
 from omicsweep.jobs.cli import main
 
 
@@ -96,3 +97,29 @@ def test_bad_input_is_refused_before_anything_is_written(
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_a_fit_that_hangs_times_out_alone_even_within_a_path(tmp_path):
+    models = troubled(tmp_path, how="hang", rows=46)
+    models |= {
+        n: {"type": "xgboost", "n_estimators": size} for n, size in (("few", 2), ("endless", 10**7))
+    }
+    ablations = {
+        "full": {"models": ["logistic", "troubled"]},
+        "path": {"models": ["few", "endless"]},
+    }
+    validation = [{"folds": 3}]
+    content = small_sweep(
+        tmp_path,
+        simulate(70),
+        models=models,
+        ablations={"full": ablations["full"]},
+        validation=validation,
+    )
+    with local_client(workers=2) as client:
+        hung = run(content, tmp_path / "run", client, timeout=2, quiet=True, report=False)
+        content |= {"ablations": {"path": ablations["path"]}, "validation": "holdout"}
+        path = run(content, tmp_path / "path", client, timeout=2, quiet=True, report=False)
+        assert len(client.nthreads()) == 2
+    assert hung.failures == {"Troubled: it ran for over the timeout of 2 s.": 1}
+    assert path.scores.set_index("model")["status"].to_dict() == {"few": "ok", "endless": "failed"}

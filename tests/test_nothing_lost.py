@@ -20,7 +20,7 @@ from studies import (
     write_sweep,
 )
 
-from omicsweep.engine.interrupts import deferred_interrupts
+from omicsweep.engine.scheduling.interrupts import deferred_interrupts
 from omicsweep.jobs import open_run
 from omicsweep.storage import InputError
 
@@ -28,7 +28,7 @@ WITH_USER_CLASSES = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 45
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from studies import EVERY_PART, every_part, simulate, small_sweep
 
-from omicsweep.engine.cluster import local_client
+from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.storage import InputError
 from omicsweep.storage.results import Results
 from omicsweep.storage.run_folder import RunFolder

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from studies import assert_same_predictions, every_part, small_sweep
 
-from omicsweep.engine.cluster import local_client
+from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
 from omicsweep.jobs.preparation import prepare
 from omicsweep.storage import InputError

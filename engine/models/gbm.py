@@ -26,6 +26,7 @@ class GBM(Model):
     """
 
     name = "gbm"
+    cost = 5
     path_parameters = ("n_estimators",)
     copies = SortedColumns.COPIES
 

@@ -17,6 +17,7 @@ from .base import Curves, Model
 @dataclass(eq=False)
 class MLP(Model):
     name = "mlp"
+    cost = 3
     list_parameters = ("hidden_layer_sizes",)
 
     hidden_layer_sizes: Annotated[

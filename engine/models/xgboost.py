@@ -19,6 +19,7 @@ class XGBoost(Model):
     """The parameters and their defaults are those of `xgboost.XGBClassifier`."""
 
     name = "xgboost"
+    cost = 5
     path_parameters = ("n_estimators",)
     accepts_missing = True
 

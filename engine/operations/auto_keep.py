@@ -30,6 +30,10 @@ class Survey(Operation):
         return self.step.stage
 
     @property
+    def cost(self) -> float:
+        return self.step.cost
+
+    @property
     def cheap(self) -> bool:
         return False
 

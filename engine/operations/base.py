@@ -1,7 +1,10 @@
 """The contract of an operation."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
+
+from ..sources import Source
 
 
 class Operation:
@@ -10,12 +13,22 @@ class Operation:
 
     @property
     def stage(self) -> str:
-        return type(self).__name__.lower()
+        return re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
 
     @property
     def cheap(self) -> bool:
         """Whether it shares the task that made its input."""
         return True
+
+    @property
+    def cost(self) -> float:
+        return 0 if self.cheap else 1
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        """The stores that it reads."""
+        stored = getattr(self, "stored", None)
+        return stored.sources if stored else ()
 
     @property
     def saved(self) -> bool:

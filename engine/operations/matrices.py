@@ -68,6 +68,10 @@ class Learn(Operation):
         return self.step.cheap and not self.streamed
 
     @property
+    def cost(self) -> float:
+        return self.step.cost
+
+    @property
     def saved(self) -> bool:
         return self.step.saves_state
 

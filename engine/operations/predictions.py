@@ -35,6 +35,10 @@ class Predict(Operation):
         return self.model.cheap
 
     @property
+    def cost(self) -> float:
+        return self.model.cost
+
+    @property
     def path(self) -> str:
         return f"{self.model.path_signature()} {self.detail}"
 

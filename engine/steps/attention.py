@@ -22,6 +22,7 @@ class Attention(Filter):
     """
 
     name = "attention"
+    cost = 6
     copies = 4
     reads_labels = True
 

@@ -29,6 +29,7 @@ class ComBat(Step):
     """
 
     name = "combat"
+    cost = 2
     cheap = True
     accepts_missing = True
 

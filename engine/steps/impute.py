@@ -22,6 +22,7 @@ class Impute(Step):
     """
 
     name = "impute"
+    cost = 2
     cheap = True
     accepts_missing = True
     copies = 4

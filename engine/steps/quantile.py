@@ -18,6 +18,7 @@ class Quantile(Step):
     """
 
     name = "quantile"
+    cost = 3
     cheap = True
     accepts_missing = True
 

@@ -2,12 +2,13 @@
 
 import atexit
 import gc
+import signal
 from typing import Any
 
 import click
 
 from ...storage.errors import InputError, Unfinished
-from . import data, follow_ups, sweeps
+from . import data, detached, follow_ups, sweeps
 from .options import BAD_INPUT, INTERRUPTED, UNFINISHED
 
 RESUMABLE = ("run", "demo", "audit", "explain", "fit")
@@ -37,7 +38,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[*data.COMMANDS, *sweeps.COMMANDS, *follow_ups.COMMANDS],
+    commands=[*data.COMMANDS, *sweeps.COMMANDS, *detached.COMMANDS, *follow_ups.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="omicsweep")
@@ -49,3 +50,5 @@ def main() -> None:
     # Searching the libraries' objects for garbage would add two seconds to start-up and exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Queues and containers stop a job with SIGTERM. Its workers must then be stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

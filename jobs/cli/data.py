@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from .options import PATH, reading_options, samples_option, store_option, take_reading
+from ...storage.locations import Location
+from .options import as_location, reading_options, samples_option, store_option, take_reading
 
 
 @click.command("import")
-@click.argument("matrix", type=PATH)
+@click.argument("matrix", callback=as_location)
 @samples_option
 @reading_options
 @store_option
-def import_(matrix: Path, samples: tuple[Path, ...], out: Path, **reading: Any) -> None:
+def import_(matrix: Location, samples: tuple[Path, ...], out: Location, **reading: Any) -> None:
     """Turn a matrix file into a chunked store."""
     from ...storage.dataset import require_unused
     from ...storage.importing import load_dataset
@@ -34,7 +35,7 @@ def import_(matrix: Path, samples: tuple[Path, ...], out: Path, **reading: Any) 
 )
 @reading_options
 @store_option
-def fetch(accession: str, mirror: str | None, out: Path, **options: Any) -> None:
+def fetch(accession: str, mirror: str | None, out: Location, **options: Any) -> None:
     """Download a GEO series, such as GSE2034, into a store."""
     from ...storage.dataset import require_unused
     from ...storage.geo_download import NCBI, Geo
@@ -51,8 +52,8 @@ def fetch(accession: str, mirror: str | None, out: Path, **options: Any) -> None
 
 
 @click.command()
-@click.argument("store", type=PATH)
-def info(store: Path) -> None:
+@click.argument("store", callback=as_location)
+def info(store: Location) -> None:
     """Check a store and describe it."""
     from ...storage.dataset import open_dataset
     from ..dataset_info import describe_dataset

@@ -99,7 +99,7 @@ def enrich(run: Path, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("matrix", metavar="DATASET", type=PATH)
+@click.argument("matrix", metavar="DATASET")
 @samples_option
 @click.option("--time", metavar="COLUMN", required=True, help="The time to the event or censoring.")
 @click.option("--event", metavar="COLUMN", required=True, help="0/1, Dead/Alive or 1:DECEASED.")
@@ -121,7 +121,7 @@ def enrich(run: Path, **options: Any) -> None:
 @reading_options
 @click.option("-o", "--out", type=PATH, required=True, help="The folder to create.")
 @overwrite_option
-def survival(matrix: Path, out: Path, **options: Any) -> None:
+def survival(matrix: str, out: Path, **options: Any) -> None:
     """Relate groups or biomarkers to survival."""
     from ..surviving import survival
     from ..terminal import show_table
@@ -152,7 +152,7 @@ def fit(run: Path, out: Path, **options: Any) -> None:
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.argument("matrix", type=PATH)
+@click.argument("matrix")
 @samples_option
 @click.option("--align", is_flag=True, help="Move data on another scale to the training one.")
 @click.option("--scale", type=click.Choice(SCALES), help="Of the matrix. [default: detected]")
@@ -161,7 +161,7 @@ def fit(run: Path, out: Path, **options: Any) -> None:
 @reading_options
 @click.option("-o", "--out", type=PATH, required=True, help="A .csv, .tsv or .json file.")
 @overwrite_option
-def predict(model: Path, matrix: Path, out: Path, **options: Any) -> None:
+def predict(model: Path, matrix: str, out: Path, **options: Any) -> None:
     """Classify new samples with a saved model."""
     from ..predicting import predict
     from ..saved_model import load_model

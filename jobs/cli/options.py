@@ -6,11 +6,17 @@ from typing import Any
 
 import click
 
-from ...engine import forkserver
+from ...engine.scheduling import forkserver
+from ...storage.locations import Location, located
 
 UNFINISHED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 PATH = click.Path(path_type=Path)
 Command = Callable[..., None]
+
+
+def as_location(context: click.Context, parameter: click.Parameter, text: str) -> Location:
+    return located(text)
+
 
 run_argument = click.argument("run", type=PATH)
 samples_option = click.option(
@@ -22,7 +28,12 @@ trust_option = click.option(
 )
 memory_option = click.option("--memory-limit", metavar="SIZE", help="For each worker, such as 4GB.")
 store_option = click.option(
-    "-o", "--out", type=PATH, required=True, help="The store to create: NAME.zarr."
+    "-o",
+    "--out",
+    metavar="STORE",
+    callback=as_location,
+    required=True,
+    help="NAME.zarr, or s3://BUCKET/NAME.zarr.",
 )
 RANKS = ["kingdom", "phylum", "class", "order", "family", "genus", "species", "strain"]
 READING = ("samples_in", "id_column", "feature_map", "rank")
@@ -85,13 +96,29 @@ def worker_options(command: Command) -> Command:
             "--workers", type=click.IntRange(1), help="Worker processes. [default: one a core]"
         ),
         memory_option,
-        click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers."),
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="A Dask scheduler, or its scheduler file."
+        ),
+        click.option(
+            "--tls-ca-file", type=PATH, help="For --scheduler: the authority's certificate."
+        ),
+        click.option("--tls-cert", type=PATH, help="Your certificate."),
+        click.option("--tls-key", type=PATH, help="Your private key."),
+        click.option(
+            "--cluster", type=PATH, help="Start Slurm, PBS, SGE or LSF workers as this file says."
+        ),
+        click.option(
+            "--timeout",
+            metavar="SECONDS",
+            type=click.FloatRange(0, min_open=True),
+            help="Fail a fit that takes longer.",
+        ),
     )
 
 
 def start_early(options: dict[str, Any]) -> None:
     """Let local workers load their libraries while this process loads its own."""
-    if not options.get("scheduler"):
+    if not (options.get("scheduler") or options.get("cluster")):
         forkserver.start()
 
 

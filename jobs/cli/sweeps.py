@@ -66,7 +66,7 @@ def init(preset: str, **options: Any) -> None:
 @memory_option
 def plan(sweep: Path, out: Path | None, memory_limit: str | None) -> None:
     """Check a sweep and count its work, without running it."""
-    from ...engine.cluster import local_memory
+    from ...engine.scheduling.cluster import local_memory
     from ..preparation import prepare
     from ..terminal import show_plan
 

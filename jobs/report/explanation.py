@@ -121,7 +121,7 @@ def _cloud(sizes: pd.Series) -> Canvas:
         height=260,
         scale=2,
         max_font_size=44,
-        relative_scaling=1,
+        relative_scaling=1,  # pyright: ignore
         prefer_horizontal=1,
         background_color="white",
         color_func=lambda *_, random_state, **__: random_state.choice(colours),

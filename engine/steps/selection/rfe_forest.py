@@ -14,6 +14,7 @@ from .elimination import Elimination, Weigh
 @dataclass(eq=False, repr=False)
 class RFEForest(Elimination):
     method = "rfe_forest"
+    cost = 10
     copies = SortedColumns.COPIES
 
     n_estimators: Count = 100

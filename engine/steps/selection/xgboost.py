@@ -19,6 +19,7 @@ class XGBoostGain(Select):
     """The mean gain of each feature's splits. Boosting stops at the first round without a split."""
 
     method = "xgboost"
+    cost = 10
     accepts_missing = True
     copies = 3
 

@@ -6,10 +6,10 @@ gc.disable()  # imports make no garbage, and looking for it takes a third of the
 try:
     import numpy as np
 
+    from ..data import Data
+    from ..models import GBM, RandomForest
+    from ..steps.selection.mutual_info import mutual_information
     from . import executor  # noqa: F401
-    from .data import Data
-    from .models import GBM, RandomForest
-    from .steps.selection.mutual_info import mutual_information
 
     # Load the compiled kernels, or on first use compile them once instead of in each worker.
     _data = Data(np.eye(4), np.array([*"abcd"]), {"label": np.arange(4) % 2})

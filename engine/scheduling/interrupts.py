@@ -18,13 +18,15 @@ def deferred_interrupts() -> Iterator[Callable[[], None]]:
         if came.is_set():
             raise KeyboardInterrupt
 
-    is_ours = threading.current_thread() is threading.main_thread()
-    is_ours &= signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if is_ours:
-        signal.signal(signal.SIGINT, lambda *_: came.set())
+    kinds = (signal.SIGINT, signal.SIGTERM) * (
+        threading.current_thread() is threading.main_thread()
+    )
+    ours = [kind for kind in kinds if signal.getsignal(kind) is signal.default_int_handler]
+    for kind in ours:
+        signal.signal(kind, lambda *_: came.set())
     try:
         yield check
         check()
     finally:
-        if is_ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        for kind in ours:
+            signal.signal(kind, signal.default_int_handler)

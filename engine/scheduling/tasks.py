@@ -1,42 +1,18 @@
-"""Pack the nodes that are still to do into tasks, and run one task."""
+"""Run one task, on a worker."""
 
 import time
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from dask.sizeof import sizeof
 from threadpoolctl import ThreadpoolController
 
-from ..storage.results import Result
-from .operations.base import Operation
-from .planner import Node, Plan
-
-
-class Call(NamedTuple):
-    """One path: operations that share their inputs and are computed together."""
-
-    operations: dict[str, Operation]
-    inputs: tuple[str, ...]
-
-    @property
-    def first(self) -> Operation:
-        return next(iter(self.operations.values()))
-
-
-@dataclass(eq=False)
-class Task:
-    calls: list[Call] = field(default_factory=list)
-    upstream: "set[Task]" = field(default_factory=set)
-    saved_inputs: set[str] = field(default_factory=set)
-    passes_on: set[str] = field(default_factory=set)  # unsaved values that later tasks read
-
-    @property
-    def stage(self) -> str:
-        return self.calls[0].first.stage
+from ...storage.results import Result
+from ..operations.base import Operation
+from .packing import Task
 
 
 @dataclass
@@ -51,57 +27,10 @@ class Outcome:
         return sizeof(self.saved) + sum(sizeof(value) for value in self.passed_on.values())
 
 
-def pack(plan: Plan, done: Container[str]) -> list[Task]:
-    """Give the tasks that the unfinished cells need, each after those that it depends on."""
-    tasks: dict[Task, int] = {}
-    maker: dict[str, Task] = {}
-    for call in _calls(_needed(plan, done)):
-        makers = {maker[key] for key in call.inputs if key in maker}
-        task = max(makers, key=tasks.__getitem__, default=None)
-        # Joining must not make a task wait for anything new.
-        if not (task and call.first.cheap and makers <= task.upstream | {task}):
-            task = Task(upstream=makers)
-            tasks[task] = len(tasks)
-        task.calls.append(call)
-        for key in call.inputs:
-            if key not in maker:
-                task.saved_inputs.add(key)
-            elif maker[key] is not task and not plan.nodes[key].operation.saved:
-                maker[key].passes_on.add(key)
-        maker |= dict.fromkeys(call.operations, task)
-    return list(tasks)
-
-
-def count_fits(tasks: Iterable[Task]) -> Counter[str]:
-    """Count by stage. A path is one fit."""
-    return Counter(call.first.stage for task in tasks for call in task.calls if call.first.is_fit)
-
-
-def _needed(plan: Plan, done: Container[str]) -> list[Node]:
-    wanted = {node.key for node in plan.goals}
-    needed = []
-    for node in reversed(plan.nodes.values()):
-        if node.key in wanted and node.key not in done:
-            needed.append(node)
-            wanted.update(source.key for source in node.inputs)
-    return needed[::-1]
-
-
-def _calls(nodes: Iterable[Node]) -> list[Call]:
-    calls: dict[tuple[object, ...], Call] = {}
-    for node in nodes:
-        inputs = tuple(source.key for source in node.inputs)
-        call = calls.setdefault((node.operation.path or node.key, inputs), Call({}, inputs))
-        call.operations[node.key] = node.operation
-    return list(calls.values())
-
-
-def run_task(
-    calls: list[Call], passes_on: set[str], saved_inputs: dict[str, Result], *upstream: Outcome
-) -> Outcome:
+def run_task(task: Task, saved_inputs: dict[str, Result], *upstream: Outcome) -> Outcome:
     """A failure is a result: it reaches the nodes that depend on it, and no others."""
     values: dict[str, Any] = dict(saved_inputs)
-    causes: dict[str, str] = {}
+    causes, calls = dict(task.failed_inputs), task.calls
     for earlier in upstream:
         values |= earlier.saved | earlier.passed_on
         causes |= earlier.failed
@@ -121,9 +50,10 @@ def run_task(
         outcome.failed.update(failed)
         outcome.saved |= answers if call.first.saved else {}
         outcome.returned |= answers if call.first.is_returned else {}
-        outcome.passed_on |= {key: answers[key] for key in passes_on & answers.keys()}
+        outcome.passed_on |= {key: answers[key] for key in task.passes_on & answers.keys()}
         readers.subtract(call.inputs)
-        values = {key: value for key, value in values.items() if readers[key]}
+        for key in (key for key in (*call.inputs, *answers) if not readers[key]):
+            values.pop(key, None)
     return outcome
 
 
