@@ -1,6 +1,7 @@
-"""Time a whole process and watch its memory."""
+"""What the benchmarks share: timing a whole process, public data, and background processes."""
 
 import contextlib
+import json
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import psutil
 
 OMICSWEEP = Path(sys.executable).with_name("omicsweep")
@@ -55,3 +57,48 @@ def measure(*command):
 def write_folds(run, path):
     """Give a peer the run's outer test sets."""
     path.write_text(run.predictions.groupby("fold")["sample"].unique().to_json(orient="values"))
+
+
+def real(name, label, **keys):
+    """A sweep's entry for one of the public datasets."""
+    folder = SHARED / "data" / name
+    files = {"matrix": str(folder / "matrix.tsv.gz"), "samples": str(folder / "samples.tsv")}
+    return files | {"label": label} | keys
+
+
+def write_sweep(path, **sweep):
+    path.write_text(json.dumps(sweep))  # JSON is YAML
+    return path
+
+
+def predictions(run):
+    return pd.read_parquet(run / "tables/predictions.parquet")
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(condition)
+        time.sleep(0.05)
+    return found
+
+
+@contextlib.contextmanager
+def background(*command, **options):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(list(map(str, command)), **quiet | options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.terminate()
+
+
+# A quick real study for the checks of clusters.
+SMALL = {
+    "datasets": {"tcma": real("tcma", "project")},
+    "pipeline": ["zeros", "clr", "standardize", {"select": {"keep": 60, "step": 0.2}}],
+    "models": {"svm": {"C": [1, 10]}, "xgboost": {"n_estimators": 20, "max_bin": 32}},
+    "validation": {"folds": 4, "inner_folds": 3},
+}

@@ -1,5 +1,6 @@
 """The workers behind a command. They start only if there is work for them."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
 from distributed import Client
+from distributed.utils import silence_logging_cmgr
 
 from ..engine.planner import Plan
 from ..engine.scheduling import cluster, forkserver
@@ -101,9 +103,12 @@ class Compute:
             return self._opened.enter_context(self._queue.client())
         if not (self.given or self.scheduler):
             return self._opened.enter_context(cluster.local_client(self.workers, self.worker_bytes))
-        client = self.given or self._opened.enter_context(
-            cluster.remote_client(str(self.scheduler), *self._tls)
-        )
+        if not (client := self.given):
+            # Dask would log tracebacks for a lost scheduler, which the run reports in one line.
+            self._opened.enter_context(silence_logging_cmgr(logging.CRITICAL))
+            client = self._opened.enter_context(
+                cluster.remote_client(str(self.scheduler), *self._tls)
+            )
         cluster.require_same_code(client)
         return client
 
