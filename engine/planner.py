@@ -173,15 +173,18 @@ class TrialPlanner:
         return self._fitted(step, outer, choice), selected
 
     def _predict(self, model: Model, matrix: Matrix, detail: Detail) -> Node:
-        detail = "probabilities" if detail == "classes" and not model.calibrates else detail
         predict = Predict(model, self.criterion.n_classes, detail)
         return self.plan.add(digest(matrix.node.key, model.identity, detail), predict, matrix.node)
 
     def _tune(self, candidates: Sequence[Model], outer: Matrix, inner: list[Matrix]) -> Node:
-        detail = (
-            "probabilities" if METRICS[self.criterion.metric].reads_probabilities else "classes"
-        )
-        tries = [self._predict(model, matrix, detail) for model in candidates for matrix in inner]
+        classes_only = not METRICS[self.criterion.metric].reads_probabilities
+        tries = [
+            self._predict(
+                model, matrix, "tuning" if model.has_shortcut(classes_only) else "probabilities"
+            )
+            for model in candidates
+            for matrix in inner
+        ]
         key = digest(outer.node.key, self.criterion, *(node.key for node in tries))
         tune = Tune(candidates, self._truths(inner), self.criterion)
         return self.plan.add(key, tune, outer.node, *tries)

@@ -56,7 +56,7 @@ def test_a_path_equals_its_models_fitted_alone(name, train, test):
     grid = {k: v if isinstance(v, list) else [v] for k, v in QUICK_GRIDS.get(name, {}).items()}
     path = [MODELS[name](**dict(zip(grid, v, strict=True))) for v in product(*grid.values())]
     answers = path[0].predict(path, path[0].learn(path, train, 0), test.values)
-    rough = path[0].predict(path, path[0].learn_uncalibrated(path, train, 0), test.values)
+    rough = path[0].predict(path, path[0].learn_for_tuning(path, train, 0), test.values)
     for model, answer, uncalibrated in zip(path, answers, rough, strict=True):
         np.testing.assert_array_equal(answer, predict(model, train, test))
         np.testing.assert_allclose(answer.sum(axis=1), 1, atol=1e-6)
@@ -202,3 +202,34 @@ def test_adaboost_and_mlp_predict_from_their_arrays_as_scikit_learn_does(train, 
     ):
         theirs.set_params(random_state=0).fit(train.values, train.labels)
         np.testing.assert_allclose(predict(ours, train, test), theirs.predict_proba(test.values))
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 4),
+    st.sampled_from([3, 150, 300]),
+    st.fixed_dictionaries(
+        {"max_depth": st.integers(1, 7), "max_bin": st.sampled_from([2, 16, 256])},
+        optional={
+            "class_weight": st.just("balanced"),
+            "gamma": st.just(0.5),
+            "reg_lambda": st.just(0.1),
+            "min_child_weight": st.sampled_from([0.3, 9.1]),
+        },
+    ),
+)
+def test_the_histogram_kernel_predicts_as_xgboost_does(seed, n_classes, features, parameters):
+    train, test = (labelled(70, features + 1, n_classes, seed + i) for i in range(2))
+    train.values[:, 1], train.values[:, -1] = train.values[:, 1].round(), 0
+    model = XGBoost(15, **parameters)
+    state = model.learn_for_tuning([model], train, 0)
+    assert "booster" not in state
+    (ours,) = model.predict([model], state, test.values)
+    np.testing.assert_allclose(ours, predict(model, train, test), atol=1e-5)
+
+
+def test_what_the_kernel_cannot_replicate_goes_to_xgboost():
+    gappy = labelled()
+    gappy.values[0, 0] = np.nan
+    for model, data in ((XGBoost(2), gappy), (XGBoost(2, subsample=0.5), labelled())):
+        assert "booster" in model.learn_for_tuning([model], data, 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -29,16 +29,17 @@ class Model(Part):
     """
 
     copies = 3
-    # Whether probabilities cost extra fits, which tuning by predicted class alone can skip.
-    calibrates: ClassVar[bool] = False
 
     @classmethod
     def learn(cls, path: Sequence[Any], data: Data, seed: int) -> State:
         raise NotImplementedError
 
+    def has_shortcut(self, classes_only: bool) -> bool:
+        """Whether tuning, which may need only the most probable class, can use a cheaper fit."""
+        return False
+
     @classmethod
-    def learn_uncalibrated(cls, path: Sequence[Any], data: Data, seed: int) -> State:
-        """Like `learn`, but only the most probable class need be right."""
+    def learn_for_tuning(cls, path: Sequence[Any], data: Data, seed: int) -> State:
         return cls.learn(path, data, seed)
 
     @classmethod

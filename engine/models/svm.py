@@ -28,7 +28,6 @@ class SVM(Model):
 
     name = "svm"
     path_parameters = ("C", "gamma")
-    calibrates = True
 
     C: Positive = 1.0
     gamma: Positive | Literal["scale", "auto"] = "scale"
@@ -42,8 +41,11 @@ class SVM(Model):
     def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
         return cls._learn(path, data, seed, calibrate=True)
 
+    def has_shortcut(self, classes_only: bool) -> bool:
+        return classes_only  # probabilities take five more fits
+
     @classmethod
-    def learn_uncalibrated(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+    def learn_for_tuning(cls, path: Sequence[Self], data: Data, seed: int) -> State:
         return cls._learn(path, data, seed, calibrate=False)
 
     @classmethod

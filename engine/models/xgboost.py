@@ -9,9 +9,12 @@ import xgboost
 from pydantic import Field
 
 from ..data import Data
+from ..histogram_boosting import boosting_rounds, can_replicate, starting_margins
 from ..metrics import METRICS, Predictions
 from ..parts import Count, NonNegative, Share, State
+from ..trees import joined
 from .base import Additive, ClassWeight, Curves, Model, checkpoints, class_weights
+from .gbm import GBM
 
 
 @dataclass(eq=False)
@@ -39,8 +42,22 @@ class XGBoost(Model):
     def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
         return {"booster": max(path, key=lambda model: model.n_estimators).train(data, seed)}
 
+    def has_shortcut(self, classes_only: bool) -> bool:
+        return True
+
+    @classmethod
+    def learn_for_tuning(cls, path: Sequence[Self], data: Data, seed: int) -> State:
+        model = max(path, key=lambda model: model.n_estimators)
+        if not can_replicate(model, data.values):
+            return cls.learn(path, data, seed)
+        problem = data.labels, model._weights(data)
+        trees = joined([*boosting_rounds(model, data.values, *problem)])
+        return trees._asdict() | {"start": starting_margins(*problem)}
+
     @classmethod
     def predict(cls, path: Sequence[Self], state: State, values: np.ndarray) -> list[np.ndarray]:
+        if "booster" not in state:
+            return GBM.predict(path, state, values)  # pyright: ignore
         return [_probabilities(state["booster"], values, model.n_estimators) for model in path]
 
     def curves(self, state: State, data: Data, seed: int) -> Curves:
@@ -61,9 +78,11 @@ class XGBoost(Model):
             settings |= {"objective": "binary:logistic"}
         else:
             settings |= {"objective": "multi:softprob", "num_class": n_classes}
-        weights = class_weights(data.labels, self.class_weight)[data.labels]
-        rows = xgboost.DMatrix(data.values, data.labels, weight=weights, nthread=1)
+        rows = xgboost.DMatrix(data.values, data.labels, weight=self._weights(data), nthread=1)
         return xgboost.train(settings, rows, self.n_estimators, callbacks=callbacks)
+
+    def _weights(self, data: Data) -> np.ndarray:
+        return class_weights(data.labels, self.class_weight)[data.labels]
 
 
 def _probabilities(booster: xgboost.Booster, values: np.ndarray, rounds: int) -> np.ndarray:

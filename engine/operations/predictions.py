@@ -16,7 +16,7 @@ from .base import Operation
 from .choosing import Criterion
 
 # How much of a fit is wanted. Each includes those before it.
-Detail = Literal["classes", "probabilities", "curves"]
+Detail = Literal["tuning", "probabilities", "curves"]
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Predict(Operation):
         (fold,), first = inputs, path[0]
         train, present = with_dense_labels(fold.train)
         models = [predict.model for predict in path]
-        learn = first.model.learn_uncalibrated if first.detail == "classes" else first.model.learn
+        learn = first.model.learn_for_tuning if first.detail == "tuning" else first.model.learn
         state, results = learn(models, train, fold.seed), []
         answers = first.model.predict(models, state, fold.test.values)
         for model, answer in zip(models, answers, strict=True):

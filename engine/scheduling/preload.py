@@ -7,7 +7,7 @@ try:
     import numpy as np
 
     from ..data import Data
-    from ..models import GBM, RandomForest
+    from ..models import GBM, RandomForest, XGBoost
     from ..steps.selection.mutual_info import mutual_information
     from . import executor  # noqa: F401
 
@@ -15,6 +15,7 @@ try:
     _data = Data(np.eye(4), np.array([*"abcd"]), {"label": np.arange(4) % 2})
     for _model in (RandomForest(1), GBM(1)):
         _model.predict([_model], _model.learn([_model], _data, 0), _data.values)  # pyright: ignore
+    XGBoost.learn_for_tuning([XGBoost(1)], _data, 0)
     mutual_information(_data, 0)
 finally:
     gc.freeze()  # collections in a worker then leave the shared pages alone

@@ -1,6 +1,7 @@
 """Ranking by XGBoost's gain."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from pydantic import Field
 from xgboost.callback import TrainingCallback
 
 from ...data import Samples
+from ...histogram_boosting import boosting_rounds, can_replicate
 from ...models import XGBoost
 from ...parts import Count, Share
+from ...trees import LEAF
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking
 
@@ -33,8 +36,15 @@ class XGBoostGain(Select):
         labels = np.unique(data.labels, return_inverse=True)[1]
         by_name = np.argsort(data.features, kind="stable")  # XGBoost breaks ties by position
         training = data.whole().take_columns(by_name).annotated({"label": labels})
+        if can_replicate(model, training.values):
+            # Without the features that no tree splits on, the library grows the same trees.
+            rounds = boosting_rounds(model, training.values, labels, np.ones(len(labels)))
+            splitting = takewhile(lambda trees: len(trees.feature) > len(trees.roots), rounds)
+            used = np.unique(np.concatenate([[0], *(trees.feature for trees in splitting)]))
+            used = used[used != LEAF]
+            by_name, training = by_name[used], training.take_columns(used)
         booster = model.train(training, seed, [_StopWithoutSplits()])
-        gains = np.zeros(len(by_name))
+        gains = np.zeros(len(data.features))
         for name, gain in booster.get_score(importance_type="gain").items():
             gains[by_name[int(name.removeprefix("f"))]] = gain
         return sparse_ranking(gains, f_statistics(data), data, "gain")
