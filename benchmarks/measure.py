@@ -36,7 +36,9 @@ def measure(*command):
     peaks = {}
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
-        process = psutil.Popen([str(part) for part in command], stdout=output)
+        process = psutil.Popen(
+            [str(part) for part in command], stdout=output, stderr=subprocess.DEVNULL
+        )
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 for member in [process, *process.children(recursive=True)]:

@@ -45,7 +45,7 @@ class LeakyPlanner(TrialPlanner):
 
     def preprocessed(self, pipeline: Pipeline) -> tuple[Matrix, list[Matrix]]:
         everything, _ = TrialPlanner(self.plan, self.trial.on_all_rows()).preprocessed(pipeline)
-        matrices = [self.outer, *(self.inner() if pipeline.chooses else [])]
+        matrices = [self.outer, *(self.inner if pipeline.chooses else [])]
         for step, state in everything.states:
             matrices = [self.applied(step, self.ready_for(step, m), state) for m in matrices]
         return matrices[0], matrices[1:]

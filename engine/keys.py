@@ -13,8 +13,14 @@ NOT_IN_RESULTS = {"evidence", "scheduling"}
 
 
 def digest(*parts: object) -> str:
-    text = "\0".join(str(p.tolist() if isinstance(p, np.ndarray) else p) for p in parts)
+    text = "\0".join([_spelt(p) if isinstance(p, np.ndarray) else str(p) for p in parts])
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _spelt(array: np.ndarray) -> str:
+    if array.dtype.kind in "iu":
+        return array.astype("<i8", copy=False).tobytes().hex()
+    return str(array.tolist())
 
 
 def derive_seed(*parts: object) -> int:

@@ -16,6 +16,11 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Moments":
+        mean = values.sum(axis=0, dtype=float) / max(len(values), 1)
+        if not np.isnan(mean).any():
+            deviations = values - mean
+            squares = np.einsum("ij,ij->j", deviations, deviations)
+            return cls(np.full(len(mean), len(values)), mean, squares)
         missing = np.isnan(values)
         n = len(values) - missing.sum(axis=0)
         deviations = values.astype(float)

@@ -88,6 +88,7 @@ class Part:
     def identity(self) -> str:
         return self.signature()
 
+    @cached_property
     def path_signature(self) -> str:
         return self.signature(without=self.path_parameters)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ from .splits import Split
 from .steps import Select, Step
 from .streaming import is_streamed
 from .trials import Pipeline, Trial, needs_inner_splits
+
+DESCRIBE = Describe()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -75,9 +77,11 @@ class TrialPlanner:
             trial.evaluation.tune_by, self.study.positive, len(self.study.classes)
         )
         self.outer = self._load(trial.split)
-        self.inner = cache(
-            lambda: [self._load(s) for s in self.scheme.inner(self.study, trial.split, trial.seed)]
-        )
+
+    @cached_property
+    def inner(self) -> list[Matrix]:
+        splits = self.scheme.inner(self.study, self.trial.split, self.trial.seed)
+        return [self._load(split) for split in splits]
 
     def add_cells(self) -> list[Cell]:
         cells = [cell for pipeline in self.trial.pipelines for cell in self._cells(pipeline)]
@@ -86,14 +90,14 @@ class TrialPlanner:
         return cells
 
     def preprocessed(self, pipeline: Pipeline) -> tuple[Matrix, list[Matrix]]:
-        outer, inner = self.outer, self.inner() if pipeline.chooses else []
+        outer, inner = self.outer, self.inner if pipeline.chooses else []
         for step in pipeline.steps:
             outer, inner = self._step(step, outer, inner)
         return outer, inner
 
     def _cells(self, pipeline: Pipeline) -> Iterator[Cell]:
         outer, inner = self.preprocessed(pipeline)
-        description = self.plan.add(digest(outer.node.key, "features"), Describe(), outer.node)
+        description = self.plan.add(digest(outer.node.key, "features"), DESCRIBE, outer.node)
         outer, *inner = map(self._gathered, [outer, *inner])
         for label, candidates in pipeline.models.items():
             used = inner if needs_inner_splits(candidates) else []
@@ -109,14 +113,14 @@ class TrialPlanner:
 
     def _load(self, split: Split) -> Matrix:
         study = self.study
-        annotations = {"label": study.labels[split.train], "group": study.groups[split.train]}
         train, test = (study.stored.take(rows).key() for rows in (split.train, split.test))
-        training_key = digest(
-            code_version(), study.classes, split.seed, train, *annotations.values()
+        known = study.labels[split.train], study.groups[split.train]
+        training_key = digest(code_version(), study.classes, split.seed, train, *known)
+        load = Load(study.stored, study.labels, study.groups, split)
+        streamed = is_streamed(len(split.train) + len(split.test), len(study.features))
+        return Matrix(
+            split, self.plan.add(digest(training_key, test), load), training_key, streamed
         )
-        stored = study.stored.take(np.concatenate([split.train, split.test]))
-        node = self.plan.add(digest(training_key, test), Load(stored, annotations, split.seed))
-        return Matrix(split, node, training_key, is_streamed(len(stored.rows), len(study.features)))
 
     def _step(self, step: Step, outer: Matrix, inner: list[Matrix]) -> tuple[Matrix, list[Matrix]]:
         if step.test_only:

@@ -28,7 +28,7 @@ class Source:
         store = (
             reachable(self.store, self.fingerprint) if isinstance(self.store, Path) else self.store
         )
-        return read_values(store, rows, self.columns)
+        return read_values(store, self.fingerprint, rows, self.columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +48,9 @@ class Selection:
         return np.lexsort((self.rows, self.source_of))
 
     def key(self) -> str:
-        used, source_of = np.unique(self.source_of, return_inverse=True)
-        return digest(
-            self.sources[0].key, [self.sources[i].key for i in used], source_of, self.rows
-        )
+        used = np.bincount(self.source_of) > 0
+        keys = [source.key for source, is_used in zip(self.sources, used, strict=False) if is_used]
+        return digest(self.sources[0].key, keys, used.cumsum()[self.source_of], self.rows)
 
     def read(self, reader: Callable[[Source, np.ndarray], np.ndarray] = Source.read) -> np.ndarray:
         used = np.unique(self.source_of)

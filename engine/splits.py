@@ -16,7 +16,7 @@ Folds = Annotated[int, Field(ge=2)]
 MIN_INNER_COHORTS = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Split:
     name: str | int
     train: np.ndarray  # positions in the study
@@ -28,7 +28,8 @@ class Split:
     def of(
         cls, name: str | int, study: Study, train: np.ndarray, test: np.ndarray, seed: int
     ) -> "Split":
-        return cls(name, train, test, derive_seed(seed, study.samples[train]))
+        own_seed = derive_seed(seed, study.samples[train])
+        return cls(name, train.astype(np.int32), test.astype(np.int32), own_seed)
 
 
 def stratified_parts(
@@ -39,19 +40,14 @@ def stratified_parts(
     Each group goes where it least raises the squared shares of its classes. Larger groups tend to
     go first, for balance, but the order is random, so that seeds give different parts.
     """
-    group_of = np.unique(groups, return_inverse=True)[1]
-    members = np.zeros((group_of.max() + 1, labels.max() + 1))
-    np.add.at(members, (group_of, labels), 1)
-    sizes = members.sum(axis=1)
-    members /= np.maximum(members.sum(axis=0), 1)
-    filled, rows_in = np.zeros((len(shares), members.shape[1])), np.zeros(len(shares))
-    part_of = np.empty(len(members), int)
-    for group in np.argsort(-sizes * np.random.default_rng(seed).uniform(1, 4, len(sizes))):
-        rise = ((2 * filled + members[group]) @ members[group] / shares).round(12)
-        part = part_of[group] = np.lexsort((rows_in / shares, rise))[0]
-        filled[part] += members[group]
-        rows_in[part] += sizes[group]
-    return part_of[group_of]
+    from .kernels.dealing import deal
+
+    group_of, n_classes = np.unique(groups, return_inverse=True)[1], labels.max() + 1
+    sizes = np.bincount(group_of)
+    members = np.bincount(group_of * n_classes + labels, minlength=len(sizes) * n_classes)
+    members = members.reshape(-1, n_classes) / np.maximum(np.bincount(labels), 1)
+    order = np.argsort(-sizes * np.random.default_rng(seed).uniform(1, 4, len(sizes)))
+    return deal(members, sizes, np.array(shares, float), order)[group_of]
 
 
 @dataclass(eq=False)
@@ -154,7 +150,7 @@ def hold_out(name: str | int, study: Study, rows: np.ndarray, held: np.ndarray, 
 
 
 def can_train(study: Study, split: Split) -> bool:
-    return len(split.test) > 0 and len(set(study.labels[split.train])) > 1
+    return len(split.test) > 0 and len(np.bincount(study.labels[split.train]).nonzero()[0]) > 1
 
 
 def _require_groups(study: Study, rows: np.ndarray, folds: int, per_class: int, key: str) -> None:

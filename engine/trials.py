@@ -45,7 +45,7 @@ class Evaluation:
     tune_by: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Trial:
     """One outer split, with the pipelines as they apply to it."""
 

@@ -9,7 +9,7 @@ from ..engine.keys import code_version, digest, library_versions
 from ..engine.models import Ensemble
 from ..engine.parts import Part
 from ..engine.study import Study
-from ..engine.trials import Pipeline, Trial
+from ..engine.trials import Evaluation, Pipeline
 from ..engine.user_class import UserClass
 from .preparation import Job
 
@@ -79,11 +79,17 @@ def sample_tables(job: Job) -> dict[str, dict[str, list[str]]]:
 def cell_index(job: Job) -> dict[str, Any]:
     """List the samples, the outer splits, the pipelines, and for each cell its results' keys."""
     trials = _numbered(cell.trial for cell in job.plan.cells)
-    studies = _numbered(trial.evaluation.study for trial in trials)
+    evaluations = _numbered(trial.evaluation for trial in trials)
+    studies = _numbered(evaluation.study for evaluation in evaluations)
     pipelines = _numbered(cell.pipeline for cell in job.plan.cells)
     return {
         "studies": [_study(study) for study in studies],
-        "splits": [{"study": studies[trial.evaluation.study]} | _split(trial) for trial in trials],
+        "evaluations": [{"study": studies[e.study]} | _evaluation(e) for e in evaluations],
+        "splits": [
+            {"evaluation": evaluations[t.evaluation], "seed": t.seed, "fold": t.split.name}
+            | {"train": t.split.train, "test": t.split.test}
+            for t in trials
+        ],
         "pipelines": [_pipeline(pipeline) for pipeline in pipelines],
         "cells": [
             [trials[c.trial], pipelines[c.pipeline], c.model, c.prediction.key, c.description.key]
@@ -115,18 +121,13 @@ def _study(study: Study) -> dict[str, Any]:
     }
 
 
-def _split(trial: Trial) -> dict[str, Any]:
-    evaluation = trial.evaluation
+def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
     return {
-        "external": isinstance(evaluation.scheme, AcrossDatasets),
         "dataset": evaluation.study.name,
         "validation": evaluation.validation,
         "scheme": {"name": evaluation.scheme.name} | evaluation.scheme.settings(),
+        "external": isinstance(evaluation.scheme, AcrossDatasets),
         "tune_by": evaluation.tune_by,
-        "seed": trial.seed,
-        "fold": trial.split.name,
-        "train": trial.split.train.tolist(),
-        "test": trial.split.test.tolist(),
     }
 
 

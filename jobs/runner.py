@@ -1,6 +1,7 @@
 """Run a sweep from start to report."""
 
 import os
+from collections import Counter
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from .records import cell_index, manifest_of, sample_tables, what_changed
 from .runs import Run
 from .sweep_file import SweepSource
 from .tables.timings import timing_rows
-from .tracking import tracked
+from .tracking import Tracker, tracked
 
 
 def run(
@@ -38,18 +39,25 @@ def run(
         job.require_memory(compute.worker_bytes)
         _check_replaceable(job, recompute)  # before the lock, which would create the folder
         compute.progress.say(*job.notes)
-        with job.folder.locked(), tracked(job) as tracker, closing(compute):
-            title, begin = f"{len(job.plan.cells):,} cells", partial(_begin, job, recompute)
-            fits, failures, _ = compute.finish(job.plan, job.folder, title, begin, tracker)
-            compute.close()
+        folder = job.folder
+        with folder.locked(), tracked(Tracker(job)) as tracker:
+            with closing(compute):
+                fits = _compute(job, compute, tracker, recompute)
+            del job  # a large plan would double the memory that the tables need
             tracker.update(state="reporting", seconds_left=None, dashboard=None)
-            job.folder.write("failures", failures)
-            job.folder.write("timings", timing_rows(job.plan, job.folder.results.seconds()))
-            finished = Run(job.folder, fits)
+            finished = Run(folder, fits)
             finished.write_tables()
             if report:
                 finished.write_report()
     return finished
+
+
+def _compute(job: Job, compute: Compute, tracker: Tracker, recompute: bool) -> Counter[str]:
+    title, begin = f"{len(job.plan.cells):,} cells", partial(_begin, job, recompute)
+    fits, failures, _ = compute.finish(job.plan, job.folder, title, begin, tracker)
+    job.folder.write("failures", failures)
+    job.folder.write("timings", timing_rows(job.plan, job.folder.results.seconds()))
+    return fits
 
 
 def _begin(job: Job, recompute: bool) -> None:

@@ -13,7 +13,7 @@ from ..engine.keys import digest
 from ..storage.analyses import Analysis, read_analysis, write_analysis
 from ..storage.errors import InputError
 from ..storage.run_folder import RunFolder
-from ..storage.table_files import write_tables
+from ..storage.table_files import write_parquet, write_tables
 from .saved_cells import Configuration, read_cells, read_index
 from .scopes import scopes_of
 from .tables import comparisons, details, diagnostics, scores, stability, timings, trust, usefulness
@@ -41,7 +41,7 @@ def _varying(what: str) -> Table:
 
 
 def _across_datasets(run: "Run") -> pd.DataFrame:
-    external = pd.Series([cell.split["external"] for cell in run.cells])
+    external = pd.Series([cell.evaluation["external"] for cell in run.cells])
     return comparisons.datasets_table(run.summary, run.scores, external)
 
 
@@ -52,13 +52,13 @@ class Run:
     winners = Table(lambda run: trust.winners_table(run.scopes))
     confounders = Table(lambda run: trust.confounders_table(run.scopes))
     comparisons = Table(lambda run: comparisons.comparisons_table(run.scopes))
-    scores = Table(lambda run: scores.scores_table(run.cells))
+    scores = Table(lambda run: scores.scores_table(run.cells, run.scopes))
     models = _varying("model")
     ablations = _varying("ablation")
     zero_schemes = _varying("zero_scheme")
     validations = Table(lambda run: comparisons.validations_table(run.scopes))
     datasets = Table(_across_datasets)
-    per_class = Table(lambda run: details.per_class_table(run.cells))
+    per_class = Table(lambda run: details.per_class_table(run.scopes))
     calibration = Table(lambda run: usefulness.calibration_table(run.scopes))
     net_benefit = Table(lambda run: usefulness.net_benefit_table(run.scopes))
     features = Table(lambda run: details.features_table(run.cells))
@@ -68,7 +68,9 @@ class Run:
     ensemble_weights = Table(lambda run: diagnostics.weights_table(run.cells))
     learning_curves = Table(lambda run: diagnostics.curves_table(run.cells))
     timings = Table(lambda run: timings.timings_table(run.folder.read("timings")))
-    predictions = Table(lambda run: details.predictions_table(run.cells))
+    predictions = Table(
+        lambda run: pd.concat(details.prediction_blocks(run.cells), ignore_index=True)
+    )
 
     def __init__(self, folder: RunFolder, fits: Counter[str] | None = None) -> None:
         manifest = folder.manifest()
@@ -124,7 +126,12 @@ class Run:
         return digest(*(cell.result_key for cell in self.cells if cell.configuration == of))
 
     def write_tables(self) -> None:
-        write_tables(self.tables, self.folder.tables)
+        write_tables(
+            {n: getattr(self, n) for n in TABLES if n != "predictions"}, self.folder.tables
+        )
+        write_parquet(
+            details.prediction_blocks(self.cells), self.folder.tables / "predictions.parquet"
+        )
 
     def write_report(self) -> Path:
         """Write report.html and the figures, for whatever has finished."""

@@ -1,7 +1,8 @@
 """A run's cells, read back from its folder."""
 
+import sys
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..storage.run_folder import RunFolder
 SCOPE = ["dataset", "validation"]  # scores are comparable only within one of these
 PIPELINE = [*SCOPE, "ablation", "zero_scheme"]
 CONFIGURATION = [*PIPELINE, "model"]
+FEATURE_LISTS = {"features", "attention_features"}
 KEY = [*CONFIGURATION, "seed", "fold"]
 CLINICAL_ONLY, WITH_CLINICAL = "clinical_only", "with_clinical"  # the ablations of `covariates`
 
@@ -30,10 +32,11 @@ class Configuration(NamedTuple):
         return f"{self.model} ({self.ablation}{scheme})"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class SavedCell:
     configuration: Configuration
     study: dict[str, Any]
+    evaluation: dict[str, Any]
     split: dict[str, Any]
     pipeline: dict[str, Any]
     result_key: str
@@ -58,37 +61,55 @@ class SavedCell:
         truth = self.study["labels"][self.split["test"]]
         return Predictions(truth, probabilities, self.study["positive"])
 
-    @cached_property
-    def scores(self) -> np.ndarray:
-        return all_metrics(self.predictions)
-
 
 def all_metrics(predictions: Predictions) -> np.ndarray:
     return np.array([metric.score(predictions) for metric in METRICS.values()], float)
 
 
 def read_index(folder: RunFolder) -> dict[str, Any]:
-    index = folder.read("cells")
+    index = folder.read("cells", _compact)
     for study in index["studies"]:
         study["labels"] = np.array(study["labels"])
         study |= {n: np.array(study[n], object) for n in ("samples", "classes", "groups")}
         study["technical"] = {n: np.array(c, object) for n, c in study["technical"].items()}
-    for split in index["splits"]:
-        split |= {side: np.array(split[side], np.int32) for side in ("train", "test")}
     return index
 
 
+def _compact(entry: dict[str, Any]) -> dict[str, Any]:
+    """Shrink each split as it is parsed: there may be a hundred thousand."""
+    if isinstance(entry.get("evaluation"), int) and "train" in entry:
+        entry |= {side: np.array(entry[side], np.int32) for side in ("train", "test")}
+    return entry
+
+
 def read_cells(folder: RunFolder, index: dict[str, Any]) -> list[SavedCell]:
-    failures, saved, shared = (
-        folder.read("failures"),
-        cache(folder.results.get),
-        cache(Configuration),
-    )
+    failures, shared, one_copy = folder.read("failures"), cache(Configuration), cache(lambda x: x)
+
+    @cache
+    def saved(key: str) -> Result | None:
+        result = folder.results.get(key)
+        for name in FEATURE_LISTS & (result or {}).keys():
+            assert result
+            result[name] = one_copy(tuple(map(sys.intern, result[name])))
+        return result
+
     cells = []
-    for split_at, pipeline_at, model, prediction, description in index["cells"]:
+    for split_at, pipeline_at, model, prediction, description in index.pop("cells"):
         split, pipeline = index["splits"][split_at], index["pipelines"][pipeline_at]
-        names = split["dataset"], split["validation"], pipeline["ablation"], pipeline["zero_scheme"]
-        about = shared(*names, model), index["studies"][split["study"]], split, pipeline
+        evaluation = index["evaluations"][split["evaluation"]]
+        names = (
+            evaluation["dataset"],
+            evaluation["validation"],
+            pipeline["ablation"],
+            pipeline["zero_scheme"],
+        )
+        about = (
+            shared(*names, model),
+            index["studies"][evaluation["study"]],
+            evaluation,
+            split,
+            pipeline,
+        )
         results = saved(prediction), saved(description), failures.get(prediction, "")
         cells.append(SavedCell(*about, prediction, *results))
     return cells

@@ -1,8 +1,9 @@
 """A scope is one dataset under one validation. Only within it are scores compared."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..engine.metrics import METRICS, Predictions, defined_mean
 from .saved_cells import Configuration, SavedCell, all_metrics
 
 T = TypeVar("T")
+MAX_RESAMPLED_SEEDS = 10
 POSITION = {name: position for position, name in enumerate(METRICS)}
 
 
@@ -33,9 +35,13 @@ class Scored:
     scores: np.ndarray  # (metrics, folds)
 
     @property
-    def folds(self) -> list[Predictions]:
+    def folds(self) -> Iterator[Predictions]:
         pairs = zip(self.scope.folds, self.probabilities, strict=True)
-        return [cell.predicted_as(probabilities) for cell, probabilities in pairs]
+        return (cell.predicted_as(probabilities) for cell, probabilities in pairs)
+
+    @property
+    def resampled(self) -> list[Predictions]:
+        return list(islice(self.folds, self.scope.n_resampled))
 
     @cached_property
     def means(self) -> np.ndarray:
@@ -47,7 +53,7 @@ class Scored:
 
     @cached_property
     def draws(self) -> np.ndarray:
-        return self.scope.bootstrap.fold_means(list(METRICS.values()), self.folds)
+        return self.scope.bootstrap.fold_means(list(METRICS.values()), self.resampled)
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -63,11 +69,21 @@ class Scope:
             cells, (cell.configuration for cell in cells)
         )
         self.folds = next(iter(self.cells.values()))  # all configurations have the same splits
-        split = self.folds[0].split
-        self.dataset, self.validation = split["dataset"], split["validation"]
-        self.tune_by, self.external = split["tune_by"], split["external"]
+        evaluation = self.folds[0].evaluation
+        self.scheme = evaluation["scheme"]
+        self.dataset, self.validation = evaluation["dataset"], evaluation["validation"]
+        self.tune_by, self.external = evaluation["tune_by"], evaluation["external"]
         self.key = {"dataset": self.dataset, "validation": self.validation}
         self.picked_in: Scope | None = None if self.external else self
+
+    @cached_property
+    def scores(self) -> dict[Configuration, np.ndarray]:
+        """(metrics, folds), NaN where a cell is not done."""
+        undone = np.full(len(METRICS), np.nan)
+        return {
+            name: np.array([all_metrics(c.predictions) if c.result else undone for c in cells]).T
+            for name, cells in self.cells.items()
+        }
 
     @cached_property
     def finished(self) -> dict[Configuration, Scored]:
@@ -75,8 +91,8 @@ class Scope:
         return {
             configuration: Scored(
                 self,
-                [cell.predictions.probabilities for cell in cells],
-                np.array([cell.scores for cell in cells]).T,
+                [cell.result["probabilities"] for cell in cells if cell.result],
+                self.scores[configuration],
             )
             for configuration, cells in self.cells.items()
             if all(cell.result for cell in cells)
@@ -127,27 +143,42 @@ class Scope:
         return ablation, self.first_schemes[ablation]
 
     @cached_property
-    def bootstrap(self) -> Bootstrap:
-        return Bootstrap([cell.study["groups"][cell.split["test"]] for cell in self.folds])
+    def n_resampled(self) -> int:
+        """The folds of the first seeds. More would add only time: the samples are the same."""
+        seeds = list(dict.fromkeys(cell.split["seed"] for cell in self.folds))[:MAX_RESAMPLED_SEEDS]
+        in_order = [cell.split["seed"] in seeds for cell in self.folds]
+        return len(in_order) - in_order[::-1].index(True)
 
     @cached_property
-    def _test_sets(self) -> list[list[int]]:
-        """Seeds that test the same samples are averaged first: they add no evidence."""
-        keys = ((cell.split["study"], cell.split["test"].tobytes()) for cell in self.folds)
-        return list(grouped(range(len(self.folds)), keys).values())
+    def bootstrap(self) -> Bootstrap:
+        folds = self.folds[: self.n_resampled]
+        return Bootstrap([cell.study["groups"][cell.split["test"]] for cell in folds])
+
+    @cached_property
+    def _test_set(self) -> np.ndarray:
+        """For each fold. Seeds that test the same samples add no evidence, and are averaged."""
+        keys = ((cell.split["evaluation"], cell.split["test"].tobytes()) for cell in self.folds)
+        numbers: dict[Any, int] = {}
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
     @property
     def test(self) -> str:
-        return "bootstrap" if self.external or len(self._test_sets) == 1 else "corrected t"
+        return "bootstrap" if self.external or not self._test_set.any() else "corrected t"
 
     def estimate(self, scored: Scored, minus: Scored | None = None) -> Estimate:
         """Give every metric's mean, or its paired difference, with an interval."""
         scores = scored.scores - (minus.scores if minus else 0)
         if self.test == "bootstrap":
             return from_draws(defined_mean(scores), scored.draws - (minus.draws if minus else 0))
-        by_set = np.array([scores[:, same].mean(axis=1) for same in self._test_sets]).T
+        by_set = [np.bincount(self._test_set, row) / np.bincount(self._test_set) for row in scores]
+        return corrected_t(np.array(by_set), self._test_to_train)._replace(
+            value=defined_mean(scores)
+        )
+
+    @cached_property
+    def _test_to_train(self) -> float:
         test, train = (sum(len(c.split[side]) for c in self.folds) for side in ("test", "train"))
-        return corrected_t(by_set, test / train)._replace(value=defined_mean(scores))
+        return test / train
 
     @cached_property
     def baseline(self) -> Scored:
@@ -155,14 +186,14 @@ class Scope:
         return self.by_column(None)
 
     def by_column(self, name: str | None) -> Scored:
-        folds = []
+        probabilities, scores = [], []
         for cell in self.folds:
             labels = cell.study["labels"]
             column = cell.study["technical"].get(name, np.full(len(labels), ""))
-            sides = cell.split["train"], cell.split["test"]
-            folds.append(cell.predicted_as(column_probabilities(column, labels, *sides)))
-        scores = np.array([all_metrics(fold) for fold in folds]).T
-        return Scored(self, [fold.probabilities for fold in folds], scores)
+            p = column_probabilities(column, labels, cell.split["train"], cell.split["test"])
+            probabilities.append(p)
+            scores.append(all_metrics(cell.predicted_as(p)))
+        return Scored(self, probabilities, np.array(scores).T)
 
     def by_test_set(self, configuration: Configuration) -> dict[str, list[SavedCell]]:
         """Other datasets may have other classes, so each stands apart."""

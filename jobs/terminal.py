@@ -116,7 +116,8 @@ def _show_causes(what: str, causes: Counter[str]) -> None:
 def show_plan(job: Job, resuming: bool) -> None:
     plan, old = job.plan, job.folder.manifest() if resuming else None
     done = job.folder.results if resuming else ()
-    everything, to_do = count_fits(pack(plan, ())), count_fits(pack(plan, done))
+    everything = count_fits(pack(plan, ()))
+    to_do = count_fits(pack(plan, done)) if resuming else everything
     finished = sum(cell.prediction.key in done for cell in plan.cells)
     _say(f"{count(len(plan.cells), 'cell')}, {finished:,} already done")
     _say(f"{plan.unshared_fits:,} fits before sharing, {everything.total():,} after")

@@ -17,19 +17,19 @@ WRITE_EVERY = 0.5  # seconds
 
 class Tracker:
     def __init__(self, job: Job) -> None:
-        self.folder, self.results = job.folder.path, job.folder.results
+        self.folder, results = job.folder.path, job.folder.results
         self.cells = Counter(cell.prediction.key for cell in job.plan.cells)
         self.state: dict[str, Any] = {
             "state": "running",
             "cells": self.cells.total(),
-            "done": sum(n for key, n in self.cells.items() if key in self.results),
+            "done": sum(n for key, n in self.cells.items() if key in results),
             "failed": 0,
             "seconds_left": None,
             "dashboard": None,
             "host": socket.gethostname(),
             "pid": os.getpid(),
         }
-        self.waiting = {key for key in self.cells if key not in self.results}
+        self.waiting = {key for key in self.cells if key not in results}
         self.tasks, self.tasks_done, self.started, self.next_write = 0, 0, 0.0, 0.0
 
     def begin(self, tasks: int, dashboard: str) -> None:
@@ -56,9 +56,9 @@ class Tracker:
 
 
 @contextmanager
-def tracked(job: Job) -> Iterator[Tracker]:
-    tracker, ending = Tracker(job), {}
-    with signalling(job.folder.path / ALIVE):
+def tracked(tracker: Tracker) -> Iterator[Tracker]:
+    ending = {}
+    with signalling(tracker.folder / ALIVE):
         tracker.update()
         try:
             yield tracker

@@ -126,5 +126,6 @@ def _split_notes(trial: Trial) -> Iterator[str]:
         (split.test, "tests no {}, so scores cover only the classes that it has."),
         (split.train, "trains on no {}, so it cannot predict that."),
     ):
-        if absent := [study.classes[c] for c in np.setdiff1d(study.labels, study.labels[rows])]:
+        sizes = np.bincount(study.labels[rows], minlength=len(study.classes)).tolist()
+        if absent := [name for name, n in zip(study.classes, sizes, strict=True) if not n]:
             yield f"{place} {consequence.format(examples(absent, limit=5))}"

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._files: dict[str, Path] = {}
+        self._opened = lru_cache(1)(_open)  # a task's results are mostly read together
         for path in sorted(folder.glob("*.zip")):
             self._files |= dict.fromkeys(_intact_keys(path), path)
 
@@ -30,12 +32,11 @@ class Results:
         return iter(self._files)
 
     def __getitem__(self, key: str) -> Result:
-        with zipfile.ZipFile(self._files[key]) as archive:
-            result = json.loads(archive.read(f"{key}.json"))
-            for member in archive.namelist():
-                if member.startswith(f"{key}/"):
-                    array = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
-                    result[Path(member).stem] = array
+        archive, arrays = self._opened(self._files[key])
+        result = json.loads(archive.read(f"{key}.json"))
+        for member in arrays.get(key, ()):
+            array = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+            result[member[len(key) + 1 : -len(".npy")]] = array
         return result
 
     def get(self, key: str) -> Result | None:
@@ -54,6 +55,7 @@ class Results:
                     with archive.open(f"{key}/{name}.npy", "w") as member:
                         np.save(member, array, allow_pickle=False)
         self._files |= dict.fromkeys(results, path)
+        self._opened.cache_clear()
 
     def log_seconds(self, seconds: Mapping[str, float]) -> None:
         self.folder.mkdir(exist_ok=True)
@@ -63,7 +65,7 @@ class Results:
     def seconds(self) -> dict[str, float]:
         """What each key took when it was last computed. A line that was cut short is skipped."""
         text = path.read_text("latin-1") if (path := self.folder / SECONDS).exists() else ""
-        return {key: float(value) for key, value in re.findall(r"(\w+) (\d+\.\d+);", text)}
+        return {line[1]: float(line[2]) for line in re.finditer(r"(\w+) (\d+\.\d+);", text)}
 
     def keep_only(self, keys: Collection[str]) -> None:
         """Delete every file that holds none of `keys`."""
@@ -71,6 +73,14 @@ class Results:
         for path in set(self.folder.glob("*.zip")) - wanted:
             path.unlink()
         self._files = {key: path for key, path in self._files.items() if path in wanted}
+
+
+def _open(path: Path) -> tuple[zipfile.ZipFile, dict[str, list[str]]]:
+    """Give the archive, and the names of each key's arrays."""
+    archive, arrays = zipfile.ZipFile(path), {}
+    for member in archive.namelist():
+        arrays.setdefault(member.partition("/")[0], []).append(member)
+    return archive, arrays
 
 
 def _intact_keys(path: Path) -> list[str]:

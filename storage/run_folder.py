@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -62,16 +62,16 @@ class RunFolder:
     def write_manifest(self, manifest: dict[str, Any]) -> None:
         self.write("manifest", {"format_version": FORMAT_VERSION} | manifest, indent=2)
 
-    def read(self, name: str) -> Any:
+    def read(self, name: str, object_hook: Callable[[Any], Any] | None = None) -> Any:
         path = self.path / f"{name}.json"
         try:
-            return json.loads(path.read_bytes())
+            return json.loads(path.read_text("utf-8"), object_hook=object_hook)
         except (OSError, ValueError) as error:
             raise InputError(f"{path} cannot be read: {error}.") from error
 
     def write(self, name: str, content: Any, indent: int | None = None) -> None:
         with atomically(self.path / f"{name}.json") as scratch:
-            scratch.write_text(json.dumps(content, indent=indent, default=str))
+            scratch.write_text(json.dumps(content, indent=indent, default=_plain))
 
     def dataset(self, name: str) -> tuple[xr.Dataset, Location]:
         """Give a dataset as the run saw it, and its store."""
@@ -120,3 +120,7 @@ class RunFolder:
             for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.path.glob(f"*/{PARTIAL}*")]:
                 shutil.rmtree(leftover)
             yield
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray) else str(value)

@@ -120,6 +120,6 @@ def test_a_fit_that_hangs_times_out_alone_even_within_a_path(tmp_path):
         hung = run(content, tmp_path / "run", client, timeout=2, quiet=True, report=False)
         content |= {"ablations": {"path": ablations["path"]}, "validation": "holdout"}
         path = run(content, tmp_path / "path", client, timeout=2, quiet=True, report=False)
-        assert len(client.nthreads()) == 2
+        client.wait_for_workers(2, timeout=30)
     assert hung.failures == {"Troubled: it ran for over the timeout of 2 s.": 1}
     assert path.scores.set_index("model")["status"].to_dict() == {"few": "ok", "endless": "failed"}

@@ -233,3 +233,12 @@ def test_what_the_kernel_cannot_replicate_goes_to_xgboost():
     gappy.values[0, 0] = np.nan
     for model, data in ((XGBoost(2), gappy), (XGBoost(2, subsample=0.5), labelled())):
         assert "booster" in model.learn_for_tuning([model], data, 0)
+
+
+def test_ridge_on_wide_data_equals_scikit_learns(train, test):
+    train, test = (labelled(30, 400, train.labels.max() + 1, seed) for seed in (0, 1))
+    train.values[1] = train.values[0]
+    theirs = LogisticRegression(max_iter=1000).fit(train.values, train.labels)
+    np.testing.assert_allclose(
+        predict(Logistic(), train, test), theirs.predict_proba(test.values), atol=5e-3
+    )

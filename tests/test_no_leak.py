@@ -48,11 +48,9 @@ def test_whatever_tunes_a_cell_reads_only_its_training_rows(tmp_path):
     loads = cache(loads)
     plan = prepare(every_part(tmp_path, None, BY_SITE), tmp_path / "run").plan
     for cell in plan.cells:
-        rows, split = cell.trial.evaluation.study.stored.rows, cell.trial.split
-        read = [node.operation for node in loads(cell.prediction)]
-        (outer,) = [load for load in read if set(load.stored.rows) & set(rows[split.test])]
-        assert list(outer.stored.rows) == [*rows[split.train], *rows[split.test]]
-        assert len(outer.train_annotations["label"]) == len(split.train)
+        split = cell.trial.split
+        read = [node.operation.split for node in loads(cell.prediction)]
+        assert [own for own in read if {*own.train, *own.test} & set(split.test)] == [split]
         if cell.model in ("logistic", "ensemble"):
             assert len(read) == 3
 

@@ -1,6 +1,6 @@
 """Resample whole groups of out-of-fold predictions. Nothing is refitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -67,6 +67,7 @@ class Bootstrap:
         return np.array([metric.score(replace(pooled(c), resamples=weights)) for c in candidates])
 
 
-def pooled(folds: Sequence[Predictions]) -> Predictions:
-    truth = np.concatenate([fold.truth for fold in folds])
-    return Predictions(truth, np.concatenate([f.probabilities for f in folds]), folds[0].positive)
+def pooled(folds: Iterable[Predictions]) -> Predictions:
+    parts = ((fold.truth, fold.probabilities, fold.positive) for fold in folds)
+    truth, probabilities, positive = zip(*parts, strict=True)
+    return Predictions(np.concatenate(truth), np.concatenate(probabilities), positive[0])

@@ -13,6 +13,7 @@ from ..parts import Count, Positive, Proportion, State
 from ..sparse_logistic import fit_sparse_logistic
 from .base import Additive, ClassWeight, Model, class_weights
 
+WIDE = 5  # features for each sample
 TAKES_ALPHA = "alpha" in LogisticRegression().get_params()  # 1 / C, from scikit-learn 1.10
 
 
@@ -30,7 +31,15 @@ class Logistic(Model):
 
     @classmethod
     def learn(cls, path: Sequence[Self], data: Data, seed: int) -> State:
-        coefficients, intercepts = zip(*(model._fit(data) for model in path), strict=True)
+        n_samples, n_features = data.values.shape
+        if n_features > WIDE * n_samples and not path[0].l1_ratio:
+            # Ridge coefficients lie in the span of the rows, so the problem is the same there.
+            basis, narrow = _row_space(data.values)
+            fits = [model._fit(data.with_values(narrow)) for model in path]
+            fits = [(data.values.T @ (basis @ slopes), intercepts) for slopes, intercepts in fits]
+        else:
+            fits = [model._fit(data) for model in path]
+        coefficients, intercepts = zip(*fits, strict=True)
         return {"coefficients": np.array(coefficients), "intercepts": np.array(intercepts)}
 
     @classmethod
@@ -49,6 +58,15 @@ class Logistic(Model):
         strength: dict[str, Any] = {"alpha": 1 / self.C} if TAKES_ALPHA else {"C": self.C}
         estimator = LogisticRegression(**strength, max_iter=self.max_iter)
         return coefficients_of(estimator.fit(data.values, data.labels, weights))
+
+
+def _row_space(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give B, such that X'B is an orthonormal basis of the rows, and the rows in that basis."""
+    values = values.astype(float, copy=False)
+    squares, vectors = np.linalg.eigh(values @ values.T)
+    kept = squares >= squares[-1] * 1e-12
+    lengths = np.sqrt(np.maximum(squares[kept], 1e-300))
+    return vectors[:, kept] / lengths, vectors[:, kept] * lengths
 
 
 def coefficients_of(estimator: Any) -> tuple[np.ndarray, np.ndarray]:

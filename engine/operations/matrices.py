@@ -11,6 +11,7 @@ from ...storage.results import Result
 from ..data import Data, Fold
 from ..parts import State
 from ..sources import Selection
+from ..splits import Split
 from ..steps.base import Step
 from ..streaming import Streamed, is_streamed
 from .base import Operation, Unsaved
@@ -20,18 +21,22 @@ Annotations = dict[str, np.ndarray]
 
 @dataclass
 class Load(Unsaved):
-    stored: Selection  # the training rows, then the test rows
-    train_annotations: Annotations
-    seed: int
+    """The one place where rows get labels, and only training rows do."""
+
+    stored: Selection
+    labels: np.ndarray
+    groups: np.ndarray
+    split: Split
 
     def run(self, *inputs: Any) -> Fold:
-        features, cut = self.stored.features, [len(self.train_annotations["label"])]
-        if is_streamed(len(self.stored.rows), len(features)):
-            sides = np.split(np.arange(len(self.stored.rows)), cut)
+        features, sides = self.stored.features, (self.split.train, self.split.test)
+        if is_streamed(sum(map(len, sides)), len(features)):
             train, test = (Streamed(self.stored.take(rows), features, {}) for rows in sides)
         else:
-            train, test = (Data(values, features) for values in np.split(self.stored.read(), cut))
-        return Fold(train.annotated(self.train_annotations), test, self.seed)
+            both = self.stored.take(np.concatenate(sides)).read()
+            train, test = (Data(values, features) for values in np.split(both, [len(sides[0])]))
+        known = {"label": self.labels[sides[0]], "group": self.groups[sides[0]]}
+        return Fold(train.annotated(known), test, self.split.seed)
 
 
 @dataclass
@@ -77,7 +82,7 @@ class Learn(Operation):
 
     @property
     def path(self) -> str:
-        return self.step.path_signature()
+        return self.step.path_signature
 
     @classmethod
     def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[State]:

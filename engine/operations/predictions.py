@@ -40,7 +40,7 @@ class Predict(Operation):
 
     @property
     def path(self) -> str:
-        return f"{self.model.path_signature()} {self.detail}"
+        return f"{self.model.path_signature} {self.detail}"
 
     @classmethod
     def run_path(cls, path: Sequence[Any], *inputs: Any) -> list[Result]:

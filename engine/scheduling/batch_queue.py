@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,8 +29,12 @@ class BatchQueue:
     """`settings` holds the keys in `OURS`, and the arguments of dask-jobqueue's job."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
         import dask_jobqueue
         from dask_jobqueue.core import Job
+
+        if signal.getsignal(signal.SIGINT) is not on_ctrl_c:  # its import makes Ctrl-C exit with 0
+            signal.signal(signal.SIGINT, on_ctrl_c)
 
         if (kind := str(settings.get("type")).lower()) not in QUEUES:
             raise InputError(unknown("type", settings.get("type"), QUEUES))

@@ -33,6 +33,8 @@ SETTINGS = {
     # A paused worker frees nothing here, so the run would hang. Over its limit, it is restarted.
     "distributed.worker.memory.pause": False,
     "distributed.worker.profile.enabled": False,
+    # The scheduler shares this process, and would keep 100,000 tasks for its plot.
+    "distributed.scheduler.dashboard.tasks.task-stream-length": 10_000,
     "distributed.scheduler.work-stealing-interval": "100ms",
 }
 

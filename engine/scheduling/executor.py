@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -129,7 +129,8 @@ class _Round:
             key=key,
             priority=int(head_start) - self.window - position,
         )
-        self.by_key[key] = task
+        if self.watch:
+            self.by_key[key] = task
         if is_read:
             self.sources[task] = future
         if task.passes_on:
@@ -188,8 +189,8 @@ class _Round:
                     self.lost.add(task)
             held = [*self.awaited.items(), *((f, task) for task, f in self.sources.items())]
             self.client.cancel([future for future, task in held if task in self.lost])
-            with suppress(ValueError):  # without a nanny, the worker keeps its hung thread
-                self.client.restart_workers([*set(overdue.values())], raise_for_error=False)
+            # Without a nanny this fails, and the worker keeps its hung thread.
+            self.client.run(_kill, workers=[*set(overdue.values())], nanny=True, on_error="ignore")
 
     def _require_scheduler(self, error: Exception | None = None) -> None:
         if self.client.status != "running" or type(error).__name__ == "CommClosedError":
@@ -201,6 +202,11 @@ def _on_worker(code: str, topic: str | None, *arguments: Any) -> Outcome:
         raise InputError(other_code("A worker"))
     with announced(topic):
         return run_task(*arguments)
+
+
+async def _kill(dask_worker: Any) -> None:
+    """On a nanny, which then starts a new worker. `restart_workers` sometimes loses the worker."""
+    await dask_worker.process.process.kill()
 
 
 def _without_matrices(outcome: Outcome) -> Outcome:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ..operations.base import Operation
 from ..planner import Node, Plan
 
+ENOUGH_TASKS, MAX_BATCH = 2000, 32
+
 
 class Call(NamedTuple):
     """One path: operations that share their inputs and are computed together."""
@@ -24,9 +26,9 @@ class Call(NamedTuple):
 class Task:
     calls: list[Call] = field(default_factory=list)
     upstream: "set[Task]" = field(default_factory=set)
-    saved_inputs: set[str] = field(default_factory=set)
+    saved_inputs: dict[str, None] = field(default_factory=dict)  # an empty set is thrice the size
     failed_inputs: dict[str, str] = field(default_factory=dict)  # with their causes
-    passes_on: set[str] = field(default_factory=set)  # unsaved values that later tasks read
+    passes_on: dict[str, None] = field(default_factory=dict)  # unsaved values that later tasks read
 
     @property
     def keys(self) -> list[str]:
@@ -70,16 +72,34 @@ def pack(
             if key in failed:
                 task.failed_inputs[key] = failed[key]
             elif key not in maker:
-                task.saved_inputs.add(key)
+                task.saved_inputs[key] = None
             elif maker[key] is not task and not plan.nodes[key].operation.saved:
-                maker[key].passes_on.add(key)
+                maker[key].passes_on[key] = None
         maker |= dict.fromkeys(call.operations, task)
-    return list(tasks)
+    return _in_batches(list(tasks), alone)
+
+
+def _in_batches(tasks: list[Task], alone: Container[str]) -> list[Task]:
+    """Of very many small, self-contained tasks, join neighbours: each costs the scheduler time."""
+    sources = {source for task in tasks for source in task.upstream}
+    small = [
+        t for t in tasks if not (t.upstream or t.saved_inputs or t.failed_inputs or t in sources)
+    ]
+    if (size := min(len(small) // ENOUGH_TASKS, MAX_BATCH)) < 2:
+        return tasks
+    small = [t for t in small if all(c.first.cheap for c in t.calls) and t.keys[0] not in alone]
+    batches = [
+        Task([call for task in small[start : start + size] for call in task.calls])
+        for start in range(0, len(small), size)
+    ]
+    joined = set(small)
+    return [task for task in tasks if task not in joined] + batches
 
 
 def count_fits(tasks: Iterable[Task]) -> Counter[str]:
     """Count by stage. A path is one fit."""
-    return Counter(call.first.stage for task in tasks for call in task.calls if call.first.is_fit)
+    firsts = (call.first for task in tasks for call in task.calls)
+    return Counter(first.stage for first in firsts if first.is_fit)
 
 
 def _needed(plan: Plan, done: Container[str], failed: Container[str]) -> list[Node]:
@@ -97,5 +117,7 @@ def _calls(nodes: Iterable[Node], alone: Container[str]) -> list[Call]:
     for node in nodes:
         inputs = tuple(source.key for source in node.inputs)
         path = node.key if node.key in alone else node.operation.path or node.key
-        calls.setdefault((path, inputs), Call({}, inputs)).operations[node.key] = node.operation
+        if (call := calls.get((path, inputs))) is None:
+            call = calls[path, inputs] = Call({}, inputs)
+        call.operations[node.key] = node.operation
     return list(calls.values())

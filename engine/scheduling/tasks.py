@@ -50,7 +50,7 @@ def run_task(task: Task, saved_inputs: dict[str, Result], *upstream: Outcome) ->
         outcome.failed.update(failed)
         outcome.saved |= answers if call.first.saved else {}
         outcome.returned |= answers if call.first.is_returned else {}
-        outcome.passed_on |= {key: answers[key] for key in task.passes_on & answers.keys()}
+        outcome.passed_on |= {key: answers[key] for key in task.passes_on.keys() & answers.keys()}
         readers.subtract(call.inputs)
         for key in (key for key in (*call.inputs, *answers) if not readers[key]):
             values.pop(key, None)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..data import Data, Samples
 from ..facts import Facts
 from ..moments import column_moments
@@ -26,4 +28,5 @@ class Standardize(Step):
 
     def apply(self, state: State, data: Data) -> Data:
         mean, sd = (state[name].astype(data.values.dtype) for name in ("mean", "sd"))
-        return data.with_values((data.values - mean) / sd)
+        values = data.values - mean
+        return data.with_values(np.divide(values, sd, out=values))

@@ -105,7 +105,7 @@ def validations(run: Run, scope: Scope) -> Iterator[Block]:
         yield Table(caption, rows, "validations.csv")
     if len({cell.split["fold"] for cell in scope.folds}) > 1 and scope.featured:
         rows = rows_of(run.scores, scope.featured)
-        if scope.folds[0].split["scheme"]["name"] not in ("kfold", "holdout"):
+        if scope.scheme["name"] not in ("kfold", "holdout"):
             means = rows.groupby(["fold", "n_test"], sort=False)[shown_metrics(scope)].mean()
             caption = f"{scope.featured.name} on each held-out set."
             yield Table(caption, headed(means.reset_index()), "scores.csv")

@@ -34,7 +34,7 @@ def methods(run: Run) -> Iterator[Block]:
 
 
 def _sentences(scope: Scope) -> Iterator[str]:
-    study, scheme = scope.folds[0].study, scope.folds[0].split["scheme"]
+    study, scheme = scope.folds[0].study, scope.scheme
     sizes = zip(study["classes"], np.bincount(study["labels"]), strict=True)
     n_samples, n_groups = len(study["samples"]), len(set(study["groups"]))
     seeds = len({cell.split["seed"] for cell in scope.folds})

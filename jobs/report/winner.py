@@ -33,7 +33,7 @@ def in_detail(run: Run, scope: Scope) -> Iterator[Block]:
     per_class = rows_of(run.per_class, featured)[["class", "support", *PER_CLASS]]
     yield Table("Each class against the rest.", headed(per_class), "per_class.csv")
     for name, cells in list(scope.by_test_set(featured).items())[:MAX_TEST_SETS]:
-        p, classes = pooled([cell.predictions for cell in cells]), cells[0].study["classes"]
+        p, classes = pooled(cell.predictions for cell in cells), cells[0].study["classes"]
         suffix, where = (f" {name}", f" in {name}") if scope.external else ("", "")
         yield Figure(
             f"confusion{suffix}",

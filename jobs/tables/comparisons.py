@@ -1,6 +1,7 @@
 """Paired comparisons, and the tables that vary one thing at a time."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -57,12 +58,11 @@ def _pairs(scope: Scope) -> Iterator[tuple[str, Configuration, Configuration]]:
 def _compared(scope: Scope, family: str, *pair: Configuration) -> dict[str, Any]:
     this, other = (scope.finished[configuration] for configuration in pair)
     estimate = [part[POSITION[scope.tune_by]] for part in scope.estimate(this, other)]
-    in_first_seed = [cell.split["seed"] == scope.folds[0].split["seed"] for cell in scope.folds]
+    seeds = [cell.split["seed"] for cell in scope.folds[: scope.n_resampled]]
+    in_first_seed = [seed == seeds[0] for seed in seeds]
     right, other_right = (
-        np.concatenate(
-            [p.predicted == p.truth for p, used in zip(s.folds, in_first_seed, strict=True) if used]
-        )
-        for s in (this, other)
+        np.concatenate([p.predicted == p.truth for p in compress(scored.resampled, in_first_seed)])
+        for scored in (this, other)
     )
     only = int(np.sum(right & ~other_right)), int(np.sum(other_right & ~right))
     row = pair[0]._asdict() | dict(zip(AGAINST, pair[1][len(SCOPE) :], strict=True))

@@ -6,25 +6,27 @@ import numpy as np
 import pandas as pd
 
 from ...engine.metrics import METRICS
-from ..saved_cells import CONFIGURATION, KEY, Configuration, SavedCell
+from ..saved_cells import CONFIGURATION, Configuration, SavedCell
 from ..scopes import Scope, Scored
 
 SPREAD = ("", "_sd", "_low", "_high", "_folds")
 METRIC_COLUMNS = [name + suffix for name in METRICS for suffix in SPREAD]
 
 
-def scores_table(cells: list[SavedCell]) -> pd.DataFrame:
-    def details(cell: SavedCell) -> tuple[Any, ...]:
-        sizes = len(cell.split["train"]), len(cell.split["test"]), _n_features(cell)
-        said = ((cell.result or {}).get(name, "") for name in ("chosen", "warning"))
-        return *cell.key.values(), cell.status, cell.error, *sizes, _majority_rate(cell), *said
-
-    before = [*KEY, "status", "error", "n_train", "n_test", "n_features"]
-    after = ["majority_rate", "chosen", "warning"]
-    table = pd.DataFrame(map(details, cells), columns=before + after)
-    undone = np.full(len(METRICS), np.nan)
-    table[list(METRICS)] = np.array([cell.scores if cell.result else undone for cell in cells])
-    return table[[*before, *METRICS, *after]].astype({"n_features": "Int64"})
+def scores_table(cells: list[SavedCell], scopes: list[Scope]) -> pd.DataFrame:
+    columns: dict[str, Any] = {
+        name: [cell.configuration[i] for cell in cells] for i, name in enumerate(CONFIGURATION)
+    }
+    columns |= {name: [cell.split[name] for cell in cells] for name in ("seed", "fold")}
+    columns |= {name: [getattr(cell, name) for cell in cells] for name in ("status", "error")}
+    columns |= {f"n_{side}": [len(c.split[side]) for c in cells] for side in ("train", "test")}
+    columns["n_features"] = pd.Series(map(_n_features, cells)).astype("Int64")
+    scores = {c: iter(own.T) for scope in scopes for c, own in scope.scores.items()}
+    table = np.fromiter((next(scores[c.configuration]) for c in cells), (float, len(METRICS)))
+    columns |= dict(zip(METRICS, table.T, strict=True))
+    columns["majority_rate"] = [_majority_rate(cell) for cell in cells]
+    columns |= {n: [(c.result or {}).get(n, "") for c in cells] for n in ("chosen", "warning")}
+    return pd.DataFrame(columns)
 
 
 def summary_table(scopes: list[Scope]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ def winners_table(scopes: list[Scope]) -> pd.DataFrame:
     for scope in scopes:
         if winner := scope.winner:
             scored, metric = scope.finished[winner], METRICS[scope.tune_by]
-            rivals = [] if scope.external else [scope.finished[c].folds for c in scope.ranking]
+            rivals = [] if scope.external else [scope.finished[c].resampled for c in scope.ranking]
             if len(rivals) > 1:
                 draws = scope.bootstrap.corrected_best(metric, rivals)
                 corrected, low, high, _ = map(float, from_draws(defined_mean(draws), draws))
@@ -38,7 +38,9 @@ def confounders_table(scopes: list[Scope]) -> pd.DataFrame:
         columns = {n: c for cell in scope.folds for n, c in cell.study["technical"].items()}
         alone = [scope.by_column(name) for name in columns]
         gains = np.array([scored.means[POSITION["auroc"]] - 0.5 for scored in alone])
-        draws = [scope.bootstrap.fold_means([METRICS["auroc"]], s.folds)[0] - 0.5 for s in alone]
+        draws = [
+            scope.bootstrap.fold_means([METRICS["auroc"]], s.resampled)[0] - 0.5 for s in alone
+        ]
         p = holm(np.where(gains > 0, from_draws(gains, np.array(draws)).p, 1)) if alone else gains
         for i in np.argsort(-gains, kind="stable"):
             name, values = list(columns.items())[i]

@@ -30,7 +30,7 @@ def _by_class(
     for scope in scopes:
         for configuration in scope.finished:
             for tested_on, cells in scope.by_test_set(configuration).items():
-                p = pooled([cell.predictions for cell in cells])
+                p = pooled(cell.predictions for cell in cells)
                 for label, name in enumerate(cells[0].study["classes"]):
                     found = measure(p.probabilities[:, label], p.truth == label)
                     points = zip(*(found[column].tolist() for column in columns), strict=True)
