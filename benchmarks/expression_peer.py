@@ -33,8 +33,8 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 from omicsweep.engine import steps
-from omicsweep.engine.attention_network import train_attention
 from omicsweep.engine.data import Data
+from omicsweep.engine.numerics.attention_network import train_attention
 from omicsweep.engine.steps.floor_share import floor_shares
 from omicsweep.engine.steps.selection.base import ladder
 

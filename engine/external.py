@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from ..storage.errors import InputError, unknown
-from .moments import Moments
+from .numerics.moments import Moments
 from .parts import Names
 from .splits import Scheme, Split, can_train, hold_out
 from .study import Study

@@ -4,32 +4,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .auditing import audit as audit
-    from .detached import cancel as cancel
-    from .detached import status as status
-    from .enriching import enrich as enrich
-    from .explaining import explain as explain
-    from .fitting import fit as fit
-    from .predicting import predict as predict
-    from .runner import run as run
-    from .runs import Run as Run
-    from .runs import open_run as open_run
-    from .saved_model import load_model as load_model
-    from .surviving import survival as survival
+    from .analyses.auditing import audit as audit
+    from .analyses.enriching import enrich as enrich
+    from .analyses.explaining import explain as explain
+    from .analyses.fitting import fit as fit
+    from .analyses.predicting import predict as predict
+    from .analyses.saved_model import load_model as load_model
+    from .analyses.surviving import survival as survival
+    from .results.runs import Run as Run
+    from .results.runs import open_run as open_run
+    from .running.detached import cancel as cancel
+    from .running.detached import status as status
+    from .running.runner import run as run
 
 _MODULES = {
-    "Run": ".runs",
-    "audit": ".auditing",
-    "cancel": ".detached",
-    "status": ".detached",
-    "enrich": ".enriching",
-    "explain": ".explaining",
-    "fit": ".fitting",
-    "load_model": ".saved_model",
-    "open_run": ".runs",
-    "predict": ".predicting",
-    "run": ".runner",
-    "survival": ".surviving",
+    "Run": ".results.runs",
+    "audit": ".analyses.auditing",
+    "cancel": ".running.detached",
+    "status": ".running.detached",
+    "enrich": ".analyses.enriching",
+    "explain": ".analyses.explaining",
+    "fit": ".analyses.fitting",
+    "load_model": ".analyses.saved_model",
+    "open_run": ".results.runs",
+    "predict": ".analyses.predicting",
+    "run": ".running.runner",
+    "survival": ".analyses.surviving",
 }
 
 

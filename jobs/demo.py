@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..storage.run_folder import RunFolder
-from .runner import run
-from .runs import Run
+from .results.runs import Run
+from .running.runner import run
 
 CLASSES = ("colon", "healthy", "stomach")
 PATIENTS, TAXA, MARKERS_PER_CLASS, READS = 90, 60, 2, 2000

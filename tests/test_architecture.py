@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from studies import ROOT
@@ -28,3 +29,15 @@ def test_imports_run_one_way(layer):
 def test_help_loads_no_numerical_library():
     script = "import sys, omicsweep.jobs.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = (
+        path
+        for layer in ("engine", "jobs", "storage")
+        for path in (ROOT / layer).rglob("__init__.py")
+    )
+    assert set(listed) == {
+        ".".join(["omicsweep", *path.parent.relative_to(ROOT).parts]) for path in found
+    }

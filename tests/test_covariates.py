@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from studies import simulate, small_sweep
 
-from omicsweep.jobs.verdict import verdict
+from omicsweep.jobs.results.verdict import verdict
 from omicsweep.storage import InputError
 
 

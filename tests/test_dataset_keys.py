@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from studies import simulate, small_sweep
 
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 from omicsweep.storage import InputError
 
 

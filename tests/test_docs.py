@@ -9,10 +9,10 @@ from studies import ROOT, simulate, write_study
 from omicsweep.engine.metrics import METRICS
 from omicsweep.engine.models import MODELS
 from omicsweep.engine.steps import SELECT_METHODS, STEPS
-from omicsweep.jobs.pipelines import expand_pipelines
-from omicsweep.jobs.schema import Ablation, DatasetSpec, Sweep
-from omicsweep.jobs.sweep_file import read_sweep
-from omicsweep.jobs.validations import SCHEMES
+from omicsweep.jobs.sweeps.pipelines import expand_pipelines
+from omicsweep.jobs.sweeps.schema import Ablation, DatasetSpec, Sweep
+from omicsweep.jobs.sweeps.sweep_file import read_sweep
+from omicsweep.jobs.sweeps.validations import SCHEMES
 
 
 def page(name):

@@ -4,7 +4,7 @@ from sklearn.metrics import log_loss
 from studies import simulate, small_sweep
 
 from omicsweep.engine.models import Ensemble
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 from omicsweep.storage import InputError
 
 PAIR = ["knn", "svm"]

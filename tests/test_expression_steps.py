@@ -17,7 +17,7 @@ from studies import ROOT, labelled
 from xgboost import XGBClassifier
 
 from omicsweep.engine import steps
-from omicsweep.engine.attention_network import Network
+from omicsweep.engine.numerics.attention_network import Network
 from omicsweep.engine.steps.selection.anova import f_statistics
 from omicsweep.engine.steps.selection.base import ladder
 from omicsweep.engine.steps.selection.mutual_info import mutual_information

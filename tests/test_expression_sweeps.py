@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from studies import simulate, small_sweep, write_study
 
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 from omicsweep.storage import InputError
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from studies import assert_same_predictions, write_study
 
-from omicsweep.jobs.preparation import prepare
-from omicsweep.jobs.terminal import show_run
+from omicsweep.jobs.cli.terminal import show_run
+from omicsweep.jobs.sweeps.preparation import prepare
 from omicsweep.storage import InputError
 
 

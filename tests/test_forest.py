@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 from sklearn.tree import DecisionTreeClassifier
 from studies import labelled
 
-from omicsweep.engine.forest import SortedColumns
+from omicsweep.engine.numerics.forest import SortedColumns
 
 
 def bootstrap_weights(n, seed):

@@ -16,7 +16,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from studies import QUICK_GRIDS, labelled
 from xgboost import XGBClassifier
 
-from omicsweep.engine.forest import SortedColumns
 from omicsweep.engine.kernels.boosting import grow_regression_tree
 from omicsweep.engine.models import (
     GBM,
@@ -32,6 +31,7 @@ from omicsweep.engine.models import (
 )
 from omicsweep.engine.models.logistic import TAKES_ALPHA
 from omicsweep.engine.models.user_model import UserModel
+from omicsweep.engine.numerics.forest import SortedColumns
 
 FITTED = sorted(MODELS.keys() - {"ensemble"})  # the planner fits an ensemble's members
 

@@ -13,7 +13,7 @@ from studies import (
 )
 
 from omicsweep.engine.operations.matrices import Load
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 
 BY_SITE = {"group": "pair", "cohort": "site"}
 COHORTS = {"scheme": "cohort", "inner_folds": 3}

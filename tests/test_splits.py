@@ -6,7 +6,7 @@ from studies import simulate, small_sweep
 
 from omicsweep.engine.audit import permuted
 from omicsweep.engine.splits import stratified_parts
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 
 
 def trials(tmp_path, validation, study=None, **keys):

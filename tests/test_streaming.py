@@ -8,7 +8,7 @@ from studies import assert_same_predictions, every_part, small_sweep
 
 from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
-from omicsweep.jobs.preparation import prepare
+from omicsweep.jobs.sweeps.preparation import prepare
 from omicsweep.storage import InputError
 
 

@@ -1,9 +1,9 @@
 import pytest
 from studies import simulate, small_sweep, write_study, write_sweep
 
-from omicsweep.jobs.preparation import prepare
 from omicsweep.jobs.presets import sweep_text
-from omicsweep.jobs.sweep_file import read_sweep
+from omicsweep.jobs.sweeps.preparation import prepare
+from omicsweep.jobs.sweeps.sweep_file import read_sweep
 from omicsweep.storage import InputError
 
 

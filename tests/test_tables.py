@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from studies import simulate, small_sweep
 
 from omicsweep.jobs import run
-from omicsweep.jobs.preparation import prepare
-from omicsweep.jobs.terminal import show_run
+from omicsweep.jobs.cli.terminal import show_run
+from omicsweep.jobs.sweeps.preparation import prepare
 
 CLASSES = ("Stage II", "HER2+", "=1+1")
 

@@ -6,7 +6,7 @@ from scipy import stats
 from studies import simulate, small_sweep
 
 from omicsweep.jobs import audit, open_run
-from omicsweep.jobs.verdict import verdict
+from omicsweep.jobs.results.verdict import verdict
 from omicsweep.storage import InputError
 
 

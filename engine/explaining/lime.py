@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from ..moments import Moments
+from ..numerics.moments import Moments
 from .players import Players
 
 NEIGHBOURS = 5000

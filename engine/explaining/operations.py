@@ -27,11 +27,9 @@ MAX_RANKED_VALUES = 2**26
 
 @dataclass
 class Shap(Operation):
-    rows: slice  # of the fold's test rows
+    own_task = True
 
-    @property
-    def cheap(self) -> bool:
-        return False
+    rows: slice  # of the fold's test rows
 
     def run(self, *inputs: Any) -> Result:
         fold, classifier = inputs
@@ -49,11 +47,9 @@ class Shap(Operation):
 
 @dataclass
 class Lime(Operation):
-    row: int
+    own_task = True
 
-    @property
-    def cheap(self) -> bool:
-        return False
+    row: int
 
     def run(self, *inputs: Any) -> Result:
         fold, classifier = inputs

@@ -7,7 +7,7 @@ import numpy as np
 from ..classifier import Classifier, over_all_classes
 from ..data import Data
 from ..models.base import Additive
-from ..trees import LEAF, Trees
+from ..numerics.trees import LEAF, Trees
 from .players import Players
 
 BACKGROUND, FEW_BACKGROUND = 10, 4  # training rows; the second for over `MANY` features

@@ -12,7 +12,7 @@ from ..classifier import Classifier
 from ..data import Data
 from ..external import MIN_TO_ALIGN
 from ..facts import gather_facts
-from ..moments import column_moments
+from ..numerics.moments import column_moments
 from ..scale import Scale, detect_scale
 from ..steps import CLR, Log, Quantile, Zeros
 from ..steps.log import UNLOGGED

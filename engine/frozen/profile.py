@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data import Data
 from ..external import scale_mismatch
-from ..moments import Moments, moments_by
+from ..numerics.moments import Moments, moments_by
 from ..steps import Log
 
 CHECKED_FEATURES = 2000

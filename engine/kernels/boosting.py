@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..trees import LEAF
+from ..numerics.trees import LEAF
 from .compiling import kernel
 
 

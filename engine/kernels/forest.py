@@ -12,7 +12,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from ..trees import LEAF
+from ..numerics.trees import LEAF
 from .compiling import kernel
 
 ONE = np.uint64(1)

@@ -7,7 +7,7 @@ Features come in blocks whose histograms stay in the cache, and are the axis tha
 
 import numpy as np
 
-from ..trees import LEAF
+from ..numerics.trees import LEAF
 from .compiling import kernel
 
 MIN_GAIN = 1e-6  # the library's kRtEps
@@ -26,7 +26,7 @@ def _score(left: int, total: int, ridge: np.float32, least: int) -> np.float32:
 
 @kernel
 def _strength(packed: int, ridge: np.float32) -> float:
-    return float(packed >> 32) ** 2 / (float(np.int32(packed)) + ridge)
+    return float(packed >> 32) ** 2 / (float(np.int32(packed)) + float(ridge))
 
 
 @kernel

@@ -10,8 +10,8 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ..data import Data
+from ..numerics.trees import Trees, from_scikit_learn, joined
 from ..parts import Count, Positive, State
-from ..trees import Trees, from_scikit_learn, joined
 from .base import Additive, Curves, Model
 
 

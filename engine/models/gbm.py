@@ -9,10 +9,10 @@ from pydantic import Field
 from scipy.special import log_softmax, softmax
 
 from ..data import Data
-from ..forest import SortedColumns
+from ..numerics.forest import SortedColumns
+from ..numerics.trees import Trees, joined
 from ..parts import Count, Share, State
 from ..splits import stratified_parts
-from ..trees import Trees, joined
 from .base import Additive, Curves, Model
 
 MIN_IMPROVEMENT = 1e-4

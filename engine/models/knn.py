@@ -7,8 +7,8 @@ from typing import Literal, Self
 import numpy as np
 
 from ..data import Data
-from ..distances import squared_distances
 from ..facts import Facts
+from ..numerics.distances import squared_distances
 from ..parts import Count, State
 from .base import Model
 

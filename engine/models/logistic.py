@@ -9,8 +9,8 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from ..data import Data
+from ..numerics.sparse_logistic import fit_sparse_logistic
 from ..parts import Count, Positive, Proportion, State
-from ..sparse_logistic import fit_sparse_logistic
 from .base import Additive, ClassWeight, Model, class_weights
 
 WIDE = 5  # features for each sample

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from ..data import Data
-from ..forest import MaxFeatures, SortedColumns
+from ..numerics.forest import MaxFeatures, SortedColumns
+from ..numerics.trees import UNLIMITED, Trees
 from ..parts import Count, State
-from ..trees import UNLIMITED, Trees
 from .base import Additive, ClassWeight, Curves, Model, checkpoints, class_weights
 
 

@@ -10,11 +10,11 @@ from scipy.special import softmax
 from sklearn.svm import SVC
 
 from ..data import Data
-from ..distances import squared_distances
 from ..facts import Facts
+from ..numerics.distances import squared_distances
+from ..numerics.support_vectors import dual_form
 from ..parts import Positive, State
 from ..splits import stratified_parts
-from ..support_vectors import dual_form
 from .base import Additive, ClassWeight, Curves, Model
 from .temperature import calibration_splits, fit_sharpness
 

@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 from ..data import Data
+from ..numerics.trees import from_scikit_learn, joined
 from ..parts import State
-from ..trees import from_scikit_learn, joined
 from ..user_class import UserClass
 from .base import Additive, Model
 from .logistic import coefficients_of

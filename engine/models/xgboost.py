@@ -9,10 +9,10 @@ import xgboost
 from pydantic import Field
 
 from ..data import Data
-from ..histogram_boosting import boosting_rounds, can_replicate, starting_margins
 from ..metrics import METRICS, Predictions
+from ..numerics.histogram_boosting import boosting_rounds, can_replicate, starting_margins
+from ..numerics.trees import joined
 from ..parts import Count, NonNegative, Share, State
-from ..trees import joined
 from .base import Additive, ClassWeight, Curves, Model, checkpoints, class_weights
 from .gbm import GBM
 

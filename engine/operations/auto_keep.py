@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...storage.results import Result
-from ..forest import SortedColumns
 from ..keys import derive_seed
-from ..parts import State
+from ..numerics.forest import SortedColumns
+from ..parts import Part, State
 from ..steps.selection.base import Ranking, Select
 from .base import Operation, Unsaved
 from .choosing import Criterion
@@ -20,22 +20,14 @@ TREES = 100
 class Survey(Operation):
     """On one inner split, rank once and score every size."""
 
-    is_fit = True
+    own_task = True
     step: Select
     truth: np.ndarray
     criterion: Criterion
 
     @property
-    def stage(self) -> str:
-        return self.step.stage
-
-    @property
-    def cost(self) -> float:
-        return self.step.cost
-
-    @property
-    def cheap(self) -> bool:
-        return False
+    def part(self) -> Part:
+        return self.step
 
     def run(self, *inputs: Any) -> Result:
         (fold,) = inputs

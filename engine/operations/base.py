@@ -4,25 +4,35 @@ import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from ..parts import Part
 from ..sources import Source
 
 
 class Operation:
-    is_fit: ClassVar[bool] = False
+    own_task: ClassVar[bool] = False
     is_returned: ClassVar[bool] = False
 
     @property
+    def part(self) -> Part | None:
+        """The step or model that it fits, if any."""
+        return None
+
+    @property
     def stage(self) -> str:
-        return re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
+        return (
+            self.part.stage
+            if self.part
+            else re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
+        )
 
     @property
     def cheap(self) -> bool:
         """Whether it shares the task that made its input."""
-        return True
+        return not self.own_task and (not self.part or self.part.cheap)
 
     @property
     def cost(self) -> float:
-        return 0 if self.cheap else 1
+        return self.part.cost if self.part else self.own_task
 
     @property
     def sources(self) -> Sequence[Source]:

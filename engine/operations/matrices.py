@@ -9,7 +9,7 @@ import numpy as np
 
 from ...storage.results import Result
 from ..data import Data, Fold
-from ..parts import State
+from ..parts import Part, State
 from ..sources import Selection
 from ..splits import Split
 from ..steps.base import Step
@@ -65,16 +65,12 @@ class Learn(Operation):
     streamed: bool  # then no pass is cheap, and each is worth saving at once
 
     @property
-    def stage(self) -> str:
-        return self.step.stage
+    def part(self) -> Part:
+        return self.step
 
     @property
     def cheap(self) -> bool:
         return self.step.cheap and not self.streamed
-
-    @property
-    def cost(self) -> float:
-        return self.step.cost
 
     @property
     def saved(self) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from ...storage.results import Result
 from ..classifier import over_all_classes, with_dense_labels
 from ..models import Ensemble, Model
+from ..parts import Part
 from .base import Operation
 from .choosing import Criterion
 
@@ -27,16 +28,8 @@ class Predict(Operation):
     detail: Detail
 
     @property
-    def stage(self) -> str:
-        return self.model.stage
-
-    @property
-    def cheap(self) -> bool:
-        return self.model.cheap
-
-    @property
-    def cost(self) -> float:
-        return self.model.cost
+    def part(self) -> Part:
+        return self.model
 
     @property
     def path(self) -> str:
@@ -66,18 +59,14 @@ class Tune(Operation):
     The inputs are the outer fold, then for each candidate its result on each inner split.
     """
 
-    is_fit = True
+    own_task = True
     candidates: Sequence[Model]
     inner_truths: Sequence[np.ndarray]
     criterion: Criterion
 
     @property
-    def stage(self) -> str:
-        return self.candidates[0].stage
-
-    @property
-    def cheap(self) -> bool:
-        return False
+    def part(self) -> Part:
+        return self.candidates[0]
 
     def run(self, *inputs: Any) -> Result:
         fold, inner, score = inputs[0], iter(inputs[1:]), self.criterion.score

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...storage.results import Result
 from ..data import Data
-from ..moments import Moments
+from ..numerics.moments import Moments
 from ..sources import Selection
 from ..steps import PCA, Step
 from ..steps.base import best_first
@@ -19,6 +19,8 @@ MAX_FEATURES, COMPONENTS, PERPLEXITY = 2000, 30, 30
 
 @dataclass
 class SampleMap(Operation):
+    own_task = True
+
     stored: Selection
     annotations: dict[str, np.ndarray]
     steps: Sequence[Step]
@@ -26,10 +28,6 @@ class SampleMap(Operation):
     @property
     def stage(self) -> str:
         return "pca_and_tsne"
-
-    @property
-    def cheap(self) -> bool:
-        return False
 
     def run(self, *inputs: Any) -> Result:
         from sklearn.manifold import TSNE

@@ -7,24 +7,21 @@ from typing import Any
 from ..classifier import Classifier
 from ..keys import digest
 from ..models import Model
+from ..parts import Part
 from ..planner import Cell, Node, Plan
 from .base import Unsaved
 
 
 @dataclass
 class Train(Unsaved):
-    is_fit = True
+    own_task = True
 
     candidates: Sequence[Model]
     n_classes: int
 
     @property
-    def stage(self) -> str:
-        return self.candidates[0].stage
-
-    @property
-    def cheap(self) -> bool:
-        return False
+    def part(self) -> Part:
+        return self.candidates[0]
 
     def run(self, *inputs: Any) -> Classifier:
         fold, prediction = inputs

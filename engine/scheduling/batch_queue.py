@@ -14,7 +14,7 @@ from typing import Any
 import dask.config
 from dask.utils import parse_bytes
 from distributed import Client, Security
-from distributed.deploy import ProcessInterface
+from distributed.deploy.spec import ProcessInterface
 
 from ...storage.errors import InputError, unknown
 from .cluster import DASHBOARD, LOOPBACK, SETTINGS, busy_port_ignored

@@ -99,7 +99,7 @@ def _in_batches(tasks: list[Task], alone: Container[str]) -> list[Task]:
 def count_fits(tasks: Iterable[Task]) -> Counter[str]:
     """Count by stage. A path is one fit."""
     firsts = (call.first for task in tasks for call in task.calls)
-    return Counter(first.stage for first in firsts if first.is_fit)
+    return Counter(first.stage for first in firsts if first.part)
 
 
 def _needed(plan: Plan, done: Container[str], failed: Container[str]) -> list[Node]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..data import Data, Samples
-from ..moments import moments_by
+from ..numerics.moments import moments_by
 from ..parts import State
 from .base import Step
 from .quantile import sum_sorted, to_reference

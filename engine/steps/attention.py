@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from ..attention_network import train_attention
 from ..data import Data, Samples
 from ..facts import Facts
-from ..moments import Moments, z_scores
+from ..numerics.attention_network import train_attention
+from ..numerics.moments import Moments, z_scores
 from ..parts import Count, Share, State, portion
 from .base import Filter, best_first
 from .selection.mutual_info import mutual_information

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..covariates import covariate_levels, design_matrix, design_names
 from ..data import Data, Samples
 from ..facts import Facts
-from ..moments import Moments
+from ..numerics.covariates import covariate_levels, design_matrix, design_names
+from ..numerics.moments import Moments
 from ..parts import Names, State
 from .base import Step
 

@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import BeforeValidator
 
 from ...storage.errors import InputError, unknown
-from ..batch_effects import BatchSums, fit_location_and_scale, shrunken_effects
-from ..covariates import covariate_levels, design_matrix
 from ..data import Data, Samples
 from ..facts import Facts
+from ..numerics.batch_effects import BatchSums, fit_location_and_scale, shrunken_effects
+from ..numerics.covariates import covariate_levels, design_matrix
 from ..parts import Names, State
 from .base import Step
 from .floor_share import floor_shares

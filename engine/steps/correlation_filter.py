@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import Samples
-from ..moments import column_moments
+from ..numerics.moments import column_moments
 from ..parts import Share, State
 from .base import Filter, best_first
 

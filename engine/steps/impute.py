@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from ..data import Data, Samples
-from ..distances import squared_distances
 from ..facts import Facts
-from ..moments import column_medians
+from ..numerics.distances import squared_distances
+from ..numerics.moments import column_medians
 from ..parts import Count, State
 from .base import Step
 

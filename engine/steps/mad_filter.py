@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data import Samples
 from ..facts import Facts
-from ..moments import column_medians
+from ..numerics.moments import column_medians
 from ..parts import Count, Share, State, portion
 from .base import Filter, best_first
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data import Data, Samples
 from ..facts import Facts
-from ..moments import column_moments
+from ..numerics.moments import column_moments
 from ..parts import State
 from .base import Step
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ..data import Samples
 from ..facts import Facts
-from ..moments import column_moments
+from ..numerics.moments import column_moments
 from ..parts import State, portion
 from .base import Filter, best_first
 

@@ -19,7 +19,7 @@ def import_(matrix: Location, samples: tuple[Path, ...], out: Location, **readin
     """Turn a matrix file into a chunked store."""
     from ...storage.dataset import require_unused
     from ...storage.importing import load_dataset
-    from ..dataset_info import write_and_describe
+    from .dataset_info import write_and_describe
 
     require_unused(out)
     click.echo(write_and_describe(*load_dataset(matrix, samples, take_reading(reading)), out))
@@ -39,8 +39,8 @@ def fetch(accession: str, mirror: str | None, out: Location, **options: Any) -> 
     """Download a GEO series, such as GSE2034, into a store."""
     from ...storage.dataset import require_unused
     from ...storage.geo_download import NCBI, Geo
-    from ..dataset_info import write_and_describe
-    from ..progress import Progress
+    from ..running.progress import Progress
+    from .dataset_info import write_and_describe
 
     require_unused(out)
     reading = take_reading(options)
@@ -56,7 +56,7 @@ def fetch(accession: str, mirror: str | None, out: Location, **options: Any) -> 
 def info(store: Location) -> None:
     """Check a store and describe it."""
     from ...storage.dataset import open_dataset
-    from ..dataset_info import describe_dataset
+    from .dataset_info import describe_dataset
 
     click.echo("\n".join(describe_dataset(open_dataset(store))))
 

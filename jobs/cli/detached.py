@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from .. import detached
+from ..running import detached
 from . import sweeps
 from .options import UNFINISHED, run_argument
 

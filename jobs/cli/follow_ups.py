@@ -26,7 +26,7 @@ SCALES = ["counts", "linear", "log", "zscore"]
 @run_argument
 def report(run: Path) -> None:
     """Write a run's tables and report again, finished or not."""
-    from ..runs import open_run
+    from ..results.runs import open_run
 
     opened = open_run(run)
     opened.write_tables()
@@ -42,8 +42,8 @@ def report(run: Path) -> None:
 def audit(run: Path, **options: Any) -> None:
     """Test a score against chance, and show what leaks would add."""
     start_early(options)
-    from ..auditing import audit
-    from ..verdict import audit_findings
+    from ..analyses.auditing import audit
+    from ..results.verdict import audit_findings
 
     click.echo("\n".join([*audit_findings(audit(run, **options)), _report(run)]))
 
@@ -59,8 +59,8 @@ def audit(run: Path, **options: Any) -> None:
 def explain(run: Path, **options: Any) -> None:
     """Find the features that drive a model, by SHAP and LIME."""
     start_early(options)
-    from ..explaining import explain
-    from ..terminal import show_table
+    from ..analyses.explaining import explain
+    from .terminal import show_table
 
     about, tables = explain(run, **options)
     top = tables["shap"].groupby("class").head(TOP)
@@ -88,8 +88,8 @@ def explain(run: Path, **options: Any) -> None:
 def enrich(run: Path, **options: Any) -> None:
     """Find the pathways that the biomarkers fall in."""
     start_early(options)
-    from ..enriching import enrich
-    from ..terminal import show_table
+    from ..analyses.enriching import enrich
+    from .terminal import show_table
 
     about, tables = enrich(run, **options)
     click.echo("\n".join(about["said"]))
@@ -123,8 +123,8 @@ def enrich(run: Path, **options: Any) -> None:
 @overwrite_option
 def survival(matrix: str, out: Path, **options: Any) -> None:
     """Relate groups or biomarkers to survival."""
-    from ..surviving import survival
-    from ..terminal import show_table
+    from ..analyses.surviving import survival
+    from .terminal import show_table
 
     reading = take_reading(options)
     about, tables = survival(matrix, out, reading=reading, **options)
@@ -144,7 +144,7 @@ def survival(matrix: str, out: Path, **options: Any) -> None:
 def fit(run: Path, out: Path, **options: Any) -> None:
     """Train a configuration on all samples, and save it."""
     start_early(options)
-    from ..fitting import fit
+    from ..analyses.fitting import fit
 
     about = fit(run, out, **options).about
     click.echo(f"Saved {out}, trained on {about['n_samples']:,} samples. {_scored(about)}")
@@ -163,8 +163,8 @@ def fit(run: Path, out: Path, **options: Any) -> None:
 @overwrite_option
 def predict(model: Path, matrix: str, out: Path, **options: Any) -> None:
     """Classify new samples with a saved model."""
-    from ..predicting import predict
-    from ..saved_model import load_model
+    from ..analyses.predicting import predict
+    from ..analyses.saved_model import load_model
 
     how = {name: options.pop(name) for name in ("trust", "align", "scale", "absent_as_zero")}
     loaded, reading = load_model(model, **how), take_reading(options)

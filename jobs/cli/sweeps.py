@@ -42,7 +42,7 @@ def demo(out: Path) -> None:
     """Run a whole study on simulated data."""
     start_early({})
     from ..demo import markers_found, run_demo
-    from ..terminal import show_run
+    from .terminal import show_run
 
     click.echo("SIMULATED DATA: made-up patients and taxa, with planted markers.")
     finished = run_demo(out)
@@ -67,8 +67,8 @@ def init(preset: str, **options: Any) -> None:
 def plan(sweep: Path, out: Path | None, memory_limit: str | None) -> None:
     """Check a sweep and count its work, without running it."""
     from ...engine.scheduling.cluster import local_memory
-    from ..preparation import prepare
-    from ..terminal import show_plan
+    from ..sweeps.preparation import prepare
+    from .terminal import show_plan
 
     job = prepare(sweep, out or Path())
     job.require_memory(local_memory(None, memory_limit))
@@ -92,8 +92,8 @@ def run(sweep: Path | None, preset: str, out: Path, **options: Any) -> None:
 
     source = sweep or preset_sweep(preset, _dataset_entry(preset, dataset))
     start_early(options)
-    from .. import runner
-    from ..terminal import show_run
+    from ..running import runner
+    from .terminal import show_run
 
     finished = runner.run(source, out, **options)
     show_run(finished)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..runs import Run
-from ..saved_cells import Configuration
-from ..scopes import Scope
-from ..verdict import verdict
+from ..results.runs import Run
+from ..results.saved_cells import Configuration
+from ..results.scopes import Scope
+from ..results.verdict import verdict
 from . import audit, comparing, enrichment, explanation, features, rankings, survival, training
 from .methods import methods
 from .page import Chapter, Section, sections, write_page

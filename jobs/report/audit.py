@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...storage.analyses import Analysis
-from ..verdict import audit_findings, metric_name
+from ..results.verdict import audit_findings, metric_name
 from . import drawing
 from .page import Block, Canvas, Figure, Table
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..runs import Run
-from ..saved_cells import CONFIGURATION, SCOPE
-from ..scopes import Scope
-from ..verdict import metric_name, rows_of
+from ..results.runs import Run
+from ..results.saved_cells import CONFIGURATION, SCOPE
+from ..results.scopes import Scope
+from ..results.verdict import metric_name, rows_of
 from .page import Block, Table
 from .text_tables import write_markdown_and_latex
 

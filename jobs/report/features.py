@@ -11,9 +11,9 @@ from ...engine.data import Data
 from ...engine.sample_maps import pictured_rows
 from ...engine.steps.selection.anova import f_statistics
 from ...storage.errors import InputError
-from ..runs import Run
-from ..scopes import Scope
-from ..verdict import rows_of
+from ..results.runs import Run
+from ..results.scopes import Scope
+from ..results.verdict import rows_of
 from . import drawing
 from .comparing import headed
 from .page import Block, Canvas, Figure, Table

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...engine.evidence.bootstrap import DRAWS
 from ...storage.errors import count
-from ..runs import Run
-from ..scopes import Scope
-from ..verdict import metric_name
+from ..results.runs import Run
+from ..results.scopes import Scope
+from ..results.verdict import metric_name
 from .page import Block
 
 SCHEMES = {

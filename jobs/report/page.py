@@ -17,7 +17,7 @@ from matplotlib.figure import Figure as Canvas
 
 from ...storage.atomic import atomically
 from ...storage.names import numbered
-from ..verdict import Verdict
+from ..results.verdict import Verdict
 from .drawing import STYLE
 from .text_tables import as_text
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...engine.metrics import METRICS
-from ..runs import Run
-from ..scopes import POSITION, Scope
-from ..verdict import configuration_of, metric_name, rows_of
+from ..results.runs import Run
+from ..results.scopes import POSITION, Scope
+from ..results.verdict import configuration_of, metric_name, rows_of
 from . import drawing
 from .drawing import BLUE, GREY, RED
 from .page import Block, Canvas, Figure

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...storage.results import Result
-from ..runs import Run
-from ..scopes import Scope
-from ..verdict import rows_of
+from ..results.runs import Run
+from ..results.scopes import Scope
+from ..results.verdict import rows_of
 from . import drawing
 from .page import Block, Canvas, Figure
 

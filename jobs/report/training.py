@@ -6,10 +6,10 @@ from functools import partial
 
 import pandas as pd
 
-from ..runs import Run
-from ..saved_cells import CONFIGURATION
-from ..scopes import Scope
-from ..verdict import configuration_of, rows_of
+from ..results.runs import Run
+from ..results.saved_cells import CONFIGURATION
+from ..results.scopes import Scope
+from ..results.verdict import configuration_of, rows_of
 from . import drawing
 from .comparing import headed
 from .page import Block, Canvas, Figure, Table

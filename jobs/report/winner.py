@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from ...engine.evidence.bootstrap import pooled
 from ...engine.evidence.calibration import net_benefit, reliability
 from ...engine.metrics import METRICS, PER_CLASS, Predictions, auroc
-from ..runs import Run
-from ..scopes import Scope
-from ..verdict import metric_name, rows_of
+from ..results.runs import Run
+from ..results.scopes import Scope
+from ..results.verdict import metric_name, rows_of
 from . import drawing
 from .comparing import headed
 from .drawing import GREY

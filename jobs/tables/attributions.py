@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...engine.moments import z_scores
+from ...engine.numerics.moments import z_scores
 from ...engine.study import Study
 from ...storage.results import Result
-from ..biomarkers import directions
+from ..analyses.biomarkers import directions
 
 SHOWN = 10  # features in a beeswarm or a waterfall
 OTHERS, BASE = "(all other features)", "(base value)"

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ...engine.evidence.estimates import holm, mcnemar
 from ...engine.metrics import METRICS
-from ..saved_cells import CLINICAL_ONLY, CONFIGURATION, SCOPE, WITH_CLINICAL, Configuration
-from ..scopes import POSITION, Scope
+from ..results.saved_cells import CLINICAL_ONLY, CONFIGURATION, SCOPE, WITH_CLINICAL, Configuration
+from ..results.scopes import POSITION, Scope
 
 AGAINST = [f"against_{name}" for name in CONFIGURATION[len(SCOPE) :]]
 DIFFERENCE = ["difference", "low", "high", "p", "p_holm"]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...engine.metrics import PER_CLASS, defined_mean
-from ..saved_cells import CONFIGURATION, KEY, PIPELINE, SavedCell, descriptions
-from ..scopes import Scope, grouped
+from ..results.saved_cells import CONFIGURATION, KEY, PIPELINE, SavedCell, descriptions
+from ..results.scopes import Scope, grouped
 
 CELLS_AT_ONCE = 2000
 

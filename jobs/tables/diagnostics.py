@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..saved_cells import CONFIGURATION, KEY, PIPELINE, SavedCell, descriptions
+from ..results.saved_cells import CONFIGURATION, KEY, PIPELINE, SavedCell, descriptions
 
 
 def steps_table(cells: list[SavedCell]) -> pd.DataFrame:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...engine.metrics import METRICS
-from ..saved_cells import CONFIGURATION, Configuration, SavedCell
-from ..scopes import Scope, Scored
+from ..results.saved_cells import CONFIGURATION, Configuration, SavedCell
+from ..results.scopes import Scope, Scored
 
 SPREAD = ("", "_sd", "_low", "_high", "_folds")
 METRIC_COLUMNS = [name + suffix for name in METRICS for suffix in SPREAD]
@@ -20,7 +20,7 @@ def scores_table(cells: list[SavedCell], scopes: list[Scope]) -> pd.DataFrame:
     columns |= {name: [cell.split[name] for cell in cells] for name in ("seed", "fold")}
     columns |= {name: [getattr(cell, name) for cell in cells] for name in ("status", "error")}
     columns |= {f"n_{side}": [len(c.split[side]) for c in cells] for side in ("train", "test")}
-    columns["n_features"] = pd.Series(map(_n_features, cells)).astype("Int64")
+    columns["n_features"] = pd.Series([_n_features(cell) for cell in cells]).astype("Int64")
     scores = {c: iter(own.T) for scope in scopes for c, own in scope.scores.items()}
     table = np.fromiter((next(scores[c.configuration]) for c in cells), (float, len(METRICS)))
     columns |= dict(zip(METRICS, table.T, strict=True))

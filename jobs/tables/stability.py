@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...engine.evidence.stability import jaccard, mean_jaccard, nogueira
-from ..saved_cells import PIPELINE, SavedCell, described
+from ..results.saved_cells import PIPELINE, SavedCell, described
 
 
 def stability_table(cells: list[SavedCell]) -> pd.DataFrame:

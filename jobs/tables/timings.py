@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ...engine.planner import Node, Plan
-from ..saved_cells import CONFIGURATION
-from ..scopes import grouped
+from ..results.saved_cells import CONFIGURATION
+from ..results.scopes import grouped
 
 
 def timing_rows(plan: Plan, seconds: dict[str, float]) -> list[list[Any]]:

@@ -5,8 +5,8 @@ import pandas as pd
 
 from ...engine.evidence.estimates import from_draws, holm
 from ...engine.metrics import METRICS, defined_mean
-from ..saved_cells import CONFIGURATION, SCOPE
-from ..scopes import POSITION, Scope
+from ..results.saved_cells import CONFIGURATION, SCOPE
+from ..results.scopes import POSITION, Scope
 from .scores import METRIC_COLUMNS, metric_columns
 
 ALARM_AUROC, ALARM_P = 0.6, 0.01

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ...engine.evidence.bootstrap import pooled
 from ...engine.evidence.calibration import net_benefit, reliability
-from ..saved_cells import CONFIGURATION
-from ..scopes import Scope
+from ..results.saved_cells import CONFIGURATION
+from ..results.scopes import Scope
 
 THRESHOLDS = np.array([0.3, 0.5, 0.7])
 

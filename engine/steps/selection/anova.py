@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data import Samples
-from ...moments import moments_by
+from ...numerics.moments import moments_by
 from ..base import best_first
 from .base import Ranking, Select
 

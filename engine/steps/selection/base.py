@@ -9,7 +9,7 @@ import numpy as np
 from ....storage.errors import InputError
 from ...data import Data, Samples
 from ...facts import Facts
-from ...forest import Forest
+from ...numerics.forest import Forest
 from ...parts import Count, Share, State, portion
 from ..base import Filter, best_first
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ...data import Data, Samples
-from ...forest import Forest
+from ...numerics.forest import Forest
 from ...parts import Count, Share
 from ..base import best_first
 from .anova import f_statistics

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data import Samples
-from ...forest import SortedColumns
+from ...numerics.forest import SortedColumns
 from ...parts import Count
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data import Samples
-from ...moments import z_scores
+from ...numerics.moments import z_scores
+from ...numerics.sparse_logistic import fit_sparse_logistic
 from ...parts import Positive
-from ...sparse_logistic import fit_sparse_logistic
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking
 

@@ -9,7 +9,7 @@ from scipy.special import digamma
 
 from ....storage.blocks import block_slices
 from ...data import Data, Samples
-from ...moments import z_scores
+from ...numerics.moments import z_scores
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking
 

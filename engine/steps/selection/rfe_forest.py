@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data import Data
-from ...forest import Forest, SortedColumns
 from ...keys import derive_seed
+from ...numerics.forest import Forest, SortedColumns
 from ...parts import Count
 from .elimination import Elimination, Weigh
 

@@ -7,9 +7,9 @@ from sklearn.svm import SVC
 
 from ...data import Data
 from ...facts import Facts
-from ...moments import z_scores
+from ...numerics.moments import z_scores
+from ...numerics.support_vectors import dual_form
 from ...parts import Positive
-from ...support_vectors import dual_form
 from .elimination import Elimination, Weigh
 
 

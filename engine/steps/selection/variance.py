@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...data import Samples
-from ...moments import column_moments
+from ...numerics.moments import column_moments
 from ...parts import NonNegative
 from ..base import best_first
 from .base import Ranking, Select

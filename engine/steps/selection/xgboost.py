@@ -9,10 +9,10 @@ from pydantic import Field
 from xgboost.callback import TrainingCallback
 
 from ...data import Samples
-from ...histogram_boosting import boosting_rounds, can_replicate
 from ...models import XGBoost
+from ...numerics.histogram_boosting import boosting_rounds, can_replicate
+from ...numerics.trees import LEAF
 from ...parts import Count, Share
-from ...trees import LEAF
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking
 

@@ -1,0 +1,1 @@
+"""The mathematics behind steps and models. Compiled loops are in `kernels`."""

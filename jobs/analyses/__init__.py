@@ -1,0 +1,1 @@
+"""What follows a sweep: audits, explanations, pathways, survival and saved models."""

@@ -1,0 +1,1 @@
+"""Start workers, run a sweep, record it, and follow its progress."""
