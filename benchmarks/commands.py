@@ -1,11 +1,13 @@
 """Every command as a whole process, and its Python function on workers that are already running."""
 
+import json
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from measure import OMICSWEEP, measure, write_sweep
+import psutil
+from measure import OMICSWEEP, measure, peak_memory, write_sweep
 from simulated import SIZES, simulate
 
 from omicsweep import jobs
@@ -53,16 +55,19 @@ def command_lines(folder, sweep):
 def python_calls(folder, sweep, client):
     store, run, model = folder / "data.zarr", folder / "api", folder / "api.model"
     outcome = {"time": "months", "event": "died", "by": "plate", "run": run}
+    ensemble = json.loads(sweep.read_text()) | {"models": ["ensemble"]}
+    ensemble = write_sweep(folder / "ensemble.yaml", **ensemble)
     return {
-        "open_dataset": lambda quiet: open_dataset(store),
-        "run": partial(jobs.run, sweep, run, client),
-        "open_run": lambda quiet: jobs.open_run(run).tables,
-        "audit": partial(jobs.audit, run, client, permutations=19),
-        "explain": partial(jobs.explain, run, client),
-        "enrich": partial(jobs.enrich, run, folder / "sets.gmt", client),
-        "survival": partial(jobs.survival, store, folder / "api-survival", **outcome),
-        "fit": partial(jobs.fit, run, model, client),
-        "predict": lambda quiet: jobs.predict(
+        "ensemble": partial(jobs.run, ensemble, folder / "ensemble", client, report=False),
+        "open_dataset()": lambda quiet: open_dataset(store),
+        "run()": partial(jobs.run, sweep, run, client),
+        "open_run()": lambda quiet: jobs.open_run(run).tables,
+        "audit()": partial(jobs.audit, run, client, permutations=19),
+        "explain()": partial(jobs.explain, run, client),
+        "enrich()": partial(jobs.enrich, run, folder / "sets.gmt", client),
+        "survival()": partial(jobs.survival, store, folder / "api-survival", **outcome),
+        "fit()": partial(jobs.fit, run, model, client),
+        "predict()": lambda quiet: jobs.predict(
             jobs.load_model(model), store, folder / "api.csv", quiet=quiet
         ),
     }
@@ -74,19 +79,13 @@ def measure_commands():
             sweep = write_inputs(folder := Path(path), size)
             for line in command_lines(folder, sweep):
                 found = measure(OMICSWEEP, *line)
-                peak = max(found.client_mb, found.worker_mb)
-                yield {
-                    "what": f"omicsweep {line[0]}",
-                    "size": name,
-                    "seconds": found.seconds,
-                    "peak_mb": peak,
-                }
+                row = {"what": f"omicsweep {line[0]}", "size": name, "seconds": found.seconds}
+                yield row | {"peak_mb": max(found.client_mb, found.worker_mb)}
             with local_client(2) as client:
                 for function, call in python_calls(folder, sweep, client).items():
-                    started = time.perf_counter()
-                    call(quiet=True)
-                    yield {
-                        "what": f"{function}()",
-                        "size": name,
-                        "seconds": time.perf_counter() - started,
-                    }
+                    with peak_memory(psutil.Process()) as peaks:
+                        started = time.perf_counter()
+                        call(quiet=True)
+                        seconds = time.perf_counter() - started
+                    row = {"what": function, "size": name, "seconds": seconds}
+                    yield row | {"peak_mb": max(peaks.values())}

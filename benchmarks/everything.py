@@ -61,14 +61,18 @@ def main(out, which="", *names):
         measure_parts(names) if which != "commands" else [],
         measure_commands() if which != "parts" else [],
     )
-    table = pd.DataFrame(
-        measured, columns=["what", "size", "seconds", "peak_mb", "library_seconds", "ratio"]
-    )
+    rows = []
+    for row in measured:
+        print(*(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()), file=sys.stderr)
+        rows.append(row)
+    columns = ["what", "size", "seconds", "peak_mb", "library_seconds", "ratio"]
+    table = pd.DataFrame(rows, columns=columns)
     Path(out).mkdir(exist_ok=True)
     table.to_csv(Path(out) / "everything.csv", index=False, float_format="%.3g")
     plot(table, Path(out) / "scaling.png")
-    wide = table.set_index(["what", "size"])[["seconds", "ratio"]].unstack(sort=False)
-    print(wide.reindex(columns=list(SIZES), level=1).to_string(float_format="%.3g", na_rep=""))
+    for column in ("seconds", "ratio"):
+        wide = table.pivot_table(column, "what", "size", sort=False).reindex(columns=list(SIZES))
+        print(f"\n{column}\n{wide.to_string(float_format='%.3g', na_rep='')}")
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def main(out, *names):
     for name, sweep in sweeps(out).items():
         if name in names or not names:
             started = time.perf_counter()
-            finished = run(sweep, out / name, quiet=True)
+            finished = run(sweep, out / name, quiet=True, report=False)
             print(f"\n{name}: {time.perf_counter() - started:.0f} s", *finished.failures)
             print(*(note for note in finished.manifest["notes"] if "align" in note), sep="\n")
             rows, values = ["dataset", "validation", "ablation"], ["accuracy", "kappa", "auroc"]

@@ -4,7 +4,7 @@ import contextlib
 import json
 import subprocess
 import sys
-import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,27 +31,34 @@ class Measured:
         )
 
 
-def measure(*command):
-    """Run a command. Peak resident memory is sampled five times a second."""
-    peaks = {}
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = psutil.Popen(
-            [str(part) for part in command], stdout=output, stderr=subprocess.DEVNULL
-        )
-        while process.poll() is None:
+@contextlib.contextmanager
+def peak_memory(process):
+    """Give the peak resident MB of a process and its children by id, sampled five times a second."""
+    peaks, ended = {process.pid: 0}, threading.Event()
+
+    def sample():
+        while not ended.is_set():
             with contextlib.suppress(psutil.Error):
-                for member in [process, *process.children(recursive=True)]:
-                    peaks[member.pid] = max(
-                        peaks.get(member.pid, 0), member.memory_info().rss / 1e6
-                    )
-            with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-                process.wait(0.2)
+                for each in [process, *process.children(recursive=True)]:
+                    peaks[each.pid] = max(peaks.get(each.pid, 0), each.memory_info().rss / 1e6)
+            ended.wait(0.2)
+
+    (sampler := threading.Thread(target=sample)).start()
+    try:
+        yield peaks
+    finally:
+        ended.set()
+        sampler.join()
+
+
+def measure(*command):
+    started, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = psutil.Popen([str(part) for part in command], text=True, **pipes)
+    with peak_memory(process) as peaks:
+        stdout, stderr = process.communicate()
         seconds = time.perf_counter() - started
-        output.seek(0)
-        stdout = output.read()
     if process.returncode:
-        sys.exit(f"{stdout}\n{command[0]} exited with {process.returncode}")
+        sys.exit(f"{stdout}{stderr[-2000:]}\n{command[:2]} exited with {process.returncode}")
     client = peaks.pop(process.pid)
     return Measured(seconds, client, max(peaks.values(), default=0), len(peaks), stdout)
 

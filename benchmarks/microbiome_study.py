@@ -43,7 +43,7 @@ def main(out, data=SHARED / "data"):
     preset = measure(OMICSWEEP, "run", *options, *files, "-o", out / "preset")
     print(f"{preset.stdout}\npreset: {preset}")
     for name, sweep in sweeps(data).items():
-        finished = run(sweep, out / name, quiet=True)
+        finished = run(sweep, out / name, quiet=True, report=False)
         table = finished.summary[["model", "accuracy", "pooled_accuracy", "auroc"]]
         if name == "crc":
             table = finished.scores[["fold", "auroc"]]

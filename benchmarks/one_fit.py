@@ -31,7 +31,7 @@ def main():
         for workers in (1, 2):
             with local_client(workers) as client:
                 started = time.perf_counter()
-                run(sweep, Path(folder) / str(workers), client, quiet=True)
+                run(sweep, Path(folder) / str(workers), client, quiet=True, report=False)
                 print(f"{workers} running worker(s): {time.perf_counter() - started:.1f} s")
 
 

@@ -29,7 +29,8 @@ from omicsweep.engine import models, steps
 from omicsweep.engine.classifier import Classifier
 from omicsweep.engine.data import Data
 
-LIMIT = 10  # seconds, after which a call is stopped
+# A call is stopped past these. A library gets `LIBRARY_SECONDS`, or twice our time if that is more.
+SECONDS, LIBRARY_SECONDS, MEMORY = 120, 10, 10 * 2**30
 KEEP = 50
 L1 = OneVsRestClassifier(LogisticRegression(l1_ratio=1, solver="liblinear"))
 FOREST = ensemble.RandomForestClassifier
@@ -138,14 +139,18 @@ def theirs(estimator, data):
     return estimator.fit(data.values, data.labels).predict_proba(data.values[::5])
 
 
-def in_own_process(call, *arguments):
-    """Give the best of up to five times, and the MB that the call added. Past `LIMIT`, infinity."""
+def in_own_process(limit, call, *arguments):
+    """Give the best of up to five times, and the MB that the call added. If stopped, infinity."""
 
     def child(answer):
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         before, times = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, []
         while len(times) < 5 and sum(times) < 0.5:
             started = time.perf_counter()
-            call(*arguments)
+            try:
+                call(*arguments)
+            except MemoryError:
+                return answer.send((np.inf, np.nan))
             times.append(time.perf_counter() - started)
         answer.send(
             (min(times), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3)
@@ -153,7 +158,7 @@ def in_own_process(call, *arguments):
 
     ends = multiprocessing.Pipe()
     (process := multiprocessing.get_context("fork").Process(target=child, args=ends[:1])).start()
-    found = ends[1].recv() if ends[1].poll(LIMIT) else (np.inf, np.nan)
+    found = ends[1].recv() if ends[1].poll(limit) else (np.inf, np.nan)
     process.kill()
     process.join()
     return found
@@ -172,14 +177,11 @@ def measure_parts(names):
                 part, kind, counterpart = PARTS[name]
                 if size == "small":
                     ours(part, data[kind])  # loads its kernels and libraries
-                seconds, memory = in_own_process(ours, part, data[kind])
-                other = (
-                    in_own_process(theirs, counterpart, data[kind])[0]
-                    if counterpart is not None
-                    else np.nan
-                )
-                yield {"what": name, "size": size, "seconds": seconds, "peak_mb": memory} | {
-                    "library_seconds": other,
-                    "ratio": min(other, LIMIT)
-                    / seconds,  # a lower bound if the library was stopped
-                }
+                seconds, memory = in_own_process(SECONDS, ours, part, data[kind])
+                row = {"what": name, "size": size, "seconds": seconds, "peak_mb": memory}
+                if counterpart is not None:
+                    limit = max(LIBRARY_SECONDS, 2 * seconds)
+                    other = in_own_process(limit, theirs, counterpart, data[kind])[0]
+                    # A lower bound, if the library was stopped.
+                    row |= {"library_seconds": other, "ratio": min(other, limit) / seconds}
+                yield row

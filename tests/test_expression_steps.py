@@ -108,6 +108,17 @@ def test_pca_matches_scikit_learn(shape, n_components):
     np.testing.assert_allclose(steps.PCA(n_components).fit(train).transform(test), expected)
 
 
+@pytest.mark.parametrize("shape", [(600, 80), (80, 600)])
+def test_pca_of_a_large_matrix_finds_small_components_beside_large_ones(shape):
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=(shape[0], 5)) * [3000, 300, 30, 3, 1] @ rng.normal(size=(5, shape[1]))
+    values = pd.DataFrame(signal + rng.normal(0, 0.3, shape)).add_prefix("f")
+    expected = PCA(5, svd_solver="full").fit_transform(values)
+    found = steps.PCA(5).fit_transform(values)
+    np.testing.assert_allclose(found, expected, atol=0.01)
+    np.testing.assert_allclose(steps.PCA(5).fit_transform(values.iloc[:, ::-1]), found, atol=1e-6)
+
+
 class TestComBat:
     @staticmethod
     def batches(names, n=60, seed=0):

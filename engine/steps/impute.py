@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..data import Data, Samples
 from ..facts import Facts
@@ -84,15 +85,16 @@ def _from_neighbours(values: np.ndarray, donors: np.ndarray, k: int) -> np.ndarr
         alike.setdefault(has_value[:, column].tobytes(), []).append(int(column))
     for columns in alike.values():
         rows = np.flatnonzero(missing[:, columns].any(axis=1))
-        usable, ranked = has_value[:, columns[0]], nearest_first[rows]
-        neighbours = ranked[usable[ranked]].reshape(len(rows), -1)[:, :k]
+        usable = has_value[:, columns[0]]
+        n = min(k, n_usable := int(usable.sum()))
+        ranked = nearest_first[rows, : n + len(donors) - n_usable]
+        neighbours = ranked[usable[ranked] & (usable[ranked].cumsum(axis=1) <= n)].reshape(-1, n)
         near = distances[rows[:, None], neighbours]
-        n = near.shape[1]
         bandwidth = (near[:, (n - 1) // 2] + near[:, n // 2])[:, None] / 2
         closeness = np.exp(-0.5 * np.minimum(near / np.maximum(bandwidth, 1e-12), 40) ** 2)
-        weights = np.zeros((len(rows), len(donors)))
-        np.put_along_axis(weights, neighbours, closeness / closeness.sum(axis=1)[:, None], axis=1)
+        shares = (closeness / closeness.sum(axis=1)[:, None]).ravel()
+        weights = shares, neighbours.ravel(), np.arange(len(rows) + 1) * n
+        filled = csr_array(weights, (len(rows), len(donors))) @ donors[:, columns]
         place = np.ix_(rows, np.array(columns))
-        filled = weights[:, usable] @ donors[:, columns][usable]
         values[place] = np.where(missing[place], filled, values[place])
     return values

@@ -26,7 +26,7 @@ class MADFilter(Filter):
         return replace(facts, n_features=portion(self.keep, facts.n_features))
 
     def learn(self, data: Samples, seed: int) -> State:
-        values = data.whole().values
+        values = np.asfortranarray(data.whole().values)
         spread = column_medians(np.abs(values - column_medians(values)))
         order = best_first(np.nan_to_num(spread, nan=-1), data.features)
         return {"columns": np.sort(order[: portion(self.keep, len(order))])}

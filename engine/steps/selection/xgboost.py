@@ -16,6 +16,8 @@ from ...parts import Count, Share
 from .anova import f_statistics
 from .base import Ranking, Select, sparse_ranking
 
+WIDE = 4  # features for each sample; with fewer, most get a split, and screening saves nothing
+
 
 @dataclass(eq=False, repr=False)
 class XGBoostGain(Select):
@@ -36,7 +38,7 @@ class XGBoostGain(Select):
         labels = np.unique(data.labels, return_inverse=True)[1]
         by_name = np.argsort(data.features, kind="stable")  # XGBoost breaks ties by position
         training = data.whole().take_columns(by_name).annotated({"label": labels})
-        if can_replicate(model, training.values):
+        if len(by_name) > WIDE * len(labels) and can_replicate(model, training.values):
             # Without the features that no tree splits on, the library grows the same trees.
             rounds = boosting_rounds(model, training.values, labels, np.ones(len(labels)))
             splitting = takewhile(lambda trees: len(trees.feature) > len(trees.roots), rounds)
