@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from measure import OMICSWEEP, SHARED, measure, write_folds
+from measure import measure, measure_study, real, write_folds, write_sweep
 
 from omicsweep.jobs import open_run
 
@@ -19,22 +19,19 @@ LABEL = "cms"
 
 
 def main(preset, batch="has_missing_genes"):
-    source = SHARED / "data/tcga_coadread"
-    files = {
-        name: str(source / f"{name}.tsv{gz}") for name, gz in (("matrix", ".gz"), ("samples", ""))
-    }
-    dataset = files | {"label": LABEL, "batch": None if batch == "none" else batch}
+    dataset = real("tcga_coadread", LABEL, batch=None if batch == "none" else batch)
+    source = Path(dataset["matrix"]).parent
     with tempfile.TemporaryDirectory() as folder:
         sweep, out, folds = (Path(folder) / name for name in ("sweep.yaml", "run", "folds.json"))
-        sweep.write_text(json.dumps({"preset": preset, "datasets": {"d": dataset}, "seeds": 0}))
-        ours = measure(OMICSWEEP, "run", sweep, "-o", out, "--workers", 2)
+        write_sweep(sweep, preset=preset, datasets={"d": dataset}, seeds=0)
+        ours = measure_study(sweep, out)
         run = open_run(out)
         write_folds(run, folds)
         script = Path(__file__).with_name("expression_peer.py")
         peer = measure(sys.executable, script, preset, source, LABEL, batch, folds)
         theirs = pd.DataFrame(json.loads(peer.stdout)).rename(columns={"accuracy": "peer"})
         table = run.summary[["ablation", "model", "accuracy"]].merge(theirs)
-    print(f"omicsweep: {ours}\npeer: {peer}; {peer.seconds / ours.seconds:.1f}x")
+    print(f"peer: {peer}; {peer.seconds / ours.seconds:.1f}x")
     print(table.sort_values(["model", "ablation"]).round(3).to_string(index=False))
     print(table.groupby("model")[["accuracy", "peer"]].mean().round(3))
 

@@ -23,17 +23,18 @@ class Measured:
     worker_mb: float  # the largest child
     processes: int
     stdout: str
+    busy: float  # percent, over all cores
 
     def __str__(self):
         return (
             f"{self.seconds:.1f} s, peak memory {self.client_mb:.0f} MB in the client "
-            f"and {self.worker_mb:.0f} MB in a worker"
+            f"and {self.worker_mb:.0f} MB in a worker, cores {self.busy:.0f}% busy"
         )
 
 
 @contextlib.contextmanager
 def peak_memory(process):
-    """Give the peak resident MB of a process and its children by id, sampled five times a second."""
+    """Give the peak resident MB of a process and each child, sampled five times a second."""
     peaks, ended = {process.pid: 0}, threading.Event()
 
     def sample():
@@ -53,14 +54,25 @@ def peak_memory(process):
 
 def measure(*command):
     started, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    psutil.cpu_percent()
     process = psutil.Popen([str(part) for part in command], text=True, **pipes)
     with peak_memory(process) as peaks:
         stdout, stderr = process.communicate()
-        seconds = time.perf_counter() - started
+        seconds, busy = time.perf_counter() - started, psutil.cpu_percent()
     if process.returncode:
         sys.exit(f"{stdout}{stderr[-2000:]}\n{command[:2]} exited with {process.returncode}")
     client = peaks.pop(process.pid)
-    return Measured(seconds, client, max(peaks.values(), default=0), len(peaks), stdout)
+    return Measured(seconds, client, max(peaks.values(), default=0), len(peaks), stdout, busy)
+
+
+def measure_study(sweep, out):
+    """The peers draw nothing, so the time to compare is the one without the report."""
+    command = OMICSWEEP, "run", sweep, "--workers", 2, "-o"
+    print(f"omicsweep, with its report: {measure(*command, out.with_name('reported'))}")
+    print(f"omicsweep: {(measured := measure(*command, out, '--no-report'))}")
+    stages = pd.read_csv(out / "tables/timings.csv").groupby("stage")["seconds_shared"].sum()
+    print(f"Workers' seconds: {stages.sum():.1f}, {stages.nlargest(6).round(1).to_dict()}")
+    return measured
 
 
 def write_folds(run, path):

@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from measure import OMICSWEEP, SHARED, measure, write_folds
+from engine_only import execute
+from measure import SHARED, measure, measure_study, write_folds
 
 from omicsweep.jobs import open_run
 
@@ -17,16 +18,18 @@ from omicsweep.jobs import open_run
 def main(sweep=SHARED / "sweeps/tcma_speed.yaml"):
     with tempfile.TemporaryDirectory() as folder:
         out, folds = Path(folder) / "run", Path(folder) / "folds.json"
-        timed = {"omicsweep": measure(OMICSWEEP, "run", sweep, "-o", out, "--workers", 2)}
+        ours = measure_study(sweep, out)
         run = open_run(out)
         accuracy = {"omicsweep": run.scores.groupby("model")["accuracy"].mean()}
         write_folds(run, folds)
+        # Equal nodes stay shared, as in the peers' caches.
+        unshared = execute(sweep, Path(folder) / "unshared", paths=False).worker_seconds
+        print(f"Workers' seconds without paths: {unshared:.1f}")
         for library in ("scikit-learn", "dask-ml"):
             peer = Path(__file__).with_name("microbiome_peer.py")
-            timed[library] = measure(sys.executable, peer, library, sweep, folds)
-            accuracy[library] = json.loads(timed[library].stdout)
-    for name, measured in timed.items():
-        print(f"{name}: {measured}; {measured.seconds / timed['omicsweep'].seconds:.1f}x")
+            theirs = measure(sys.executable, peer, library, sweep, folds)
+            print(f"{library}: {theirs}; {theirs.seconds / ours.seconds:.1f}x")
+            accuracy[library] = json.loads(theirs.stdout)
     print(pd.DataFrame(accuracy).round(3))
 
 

@@ -8,16 +8,14 @@ Usage: python benchmarks/scaling.py workers | cells | estimate RUN...
 import heapq
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
+from engine_only import execute
 from measure import OMICSWEEP, SHARED, measure, write_sweep
 from ruamel.yaml import YAML
 from simulated import Size, simulate
 
-from omicsweep.engine.scheduling.cluster import local_client
-from omicsweep.engine.scheduling.executor import Execution
 from omicsweep.engine.scheduling.packing import pack
 from omicsweep.jobs import open_run
 from omicsweep.jobs.sweeps.preparation import prepare
@@ -55,18 +53,6 @@ def cells(folder):
         print(f"  run: {measure(OMICSWEEP, 'run', sweep, '-o', folder / str(models))}", flush=True)
 
 
-def seconds_per_task(folder):
-    """The processor time of client and scheduler, which no number of workers shortens."""
-    job = prepare(trivial_sweep(folder, 1, 400), folder / "run")
-    for store, dataset in job.matrices.items():
-        job.folder.ensure_store(store, dataset)
-    tasks = pack(job.plan, ())
-    with local_client(2) as client:
-        started = time.process_time()
-        Execution(job.plan, job.folder.results, client, lambda outcome: None).run(tasks)
-        return (time.process_time() - started) / len(tasks)
-
-
 def makespan(seconds, n_workers, per_task):
     """Each task goes, when its inputs are ready, through one scheduler to the first free worker."""
     readers, lacking = {task: [] for task in seconds}, {t: len(t.upstream) for t in seconds}
@@ -88,7 +74,8 @@ def makespan(seconds, n_workers, per_task):
 
 
 def estimate(folder, *runs):
-    print(f"Client and scheduler: {1000 * (per_task := seconds_per_task(folder)):.1f} ms a task")
+    per_task = execute(trivial_sweep(folder, 1, 400), folder / "run").client_seconds_per_task
+    print(f"Client and scheduler: {1000 * per_task:.1f} ms a task")
     rows = {}
     for run in map(open_run, runs):
         plan, measured = prepare(run.manifest["sweep"], run.path).plan, run.folder.results.seconds()
