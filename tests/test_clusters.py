@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import subprocess
@@ -7,8 +8,9 @@ import psutil
 import pytest
 from clusters import WITH_DASK, TLSCluster
 from ruamel.yaml import YAML
-from studies import ROOT, assert_same_predictions, omicsweep, small_sweep, write_sweep
+from studies import ROOT, assert_same_predictions, labelled, omicsweep, small_sweep, write_sweep
 
+from omicsweep.engine.models import XGBoost
 from omicsweep.engine.scheduling.batch_queue import BatchQueue
 from omicsweep.jobs import fit, open_run, run
 from omicsweep.storage import InputError, open_dataset
@@ -145,3 +147,10 @@ def test_a_batch_queue_runs_the_sweep_over_tls_and_keeps_secrets(sweep, tmp_path
     refused = omicsweep("run", *files, "-o", tmp_path / "refused", env=environment)
     assert (refused.returncode, "invalid partition" in refused.stderr) == (2, True)
     assert "hunter2" not in refused.stderr + json.dumps(open_run(tmp_path / "queued").manifest)
+
+
+def test_a_forked_worker_can_receive_a_booster(client):
+    """Its main thread unpickles it, and would hang if OpenMP had threads before the fork."""
+    booster = XGBoost(2).train(labelled(), seed=0)
+    sending = client._run(lambda received: received.num_boosted_rounds(), booster)
+    assert set(client.sync(asyncio.wait_for, sending, 20).values()) == {2}

@@ -1,7 +1,10 @@
 """Imported by the fork server, so that every worker starts ready."""
 
 import gc
+import os
 
+# OpenMP's threads do not survive a fork, and a worker would wait for them for ever.
+os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 gc.disable()  # imports make no garbage, and looking for it takes a third of their time
 try:
     import numpy as np
