@@ -87,3 +87,14 @@ def test_ids_that_match_nothing_point_to_the_feature_map(folder, client):
         enrich(folder / "run", folder / "sets.gmt", client, quiet=True)
     with pytest.raises(InputError, match="not a GMT file"):
         enrich(folder / "run", folder / "map.csv", client, quiet=True)
+
+
+def test_a_later_analysis_redraws_its_own_figures_and_no_others(client, folder):
+    def drawn_after(top):
+        options = {"feature_map": folder / "map.csv", "ablation": "full", "quiet": True}
+        enrich(folder / "run", folder / "sets.gmt", client, top=top, **options)
+        return {path.stem: path.stat().st_mtime_ns for path in folder.glob("run/figures/*.svg")}
+
+    first, second = drawn_after(20), drawn_after(10)
+    assert len(first) > 5
+    assert [name for name in first if first[name] != second[name]] == ["enrichment"]

@@ -1,7 +1,10 @@
 """report.html: what it holds, and in what order."""
 
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
+from ...engine.keys import digest
 from ..results.runs import Run
 from ..results.saved_cells import Configuration
 from ..results.scopes import Scope
@@ -21,12 +24,17 @@ ANALYSES = {
 MAX_DETAILED_SCOPES = 10
 
 
-def write_report(run: Run) -> Path:
-    chapters = [_chapter(run, scope, i < MAX_DETAILED_SCOPES) for i, scope in enumerate(run.scopes)]
+def write_report(run: Run, redraw: bool = True) -> Path:
+    source = digest(run.manifest, *(cell.status for cell in run.cells))
+    chapters = [
+        replace(_chapter(run, scope, i < MAX_DETAILED_SCOPES), source=source)
+        for i, scope in enumerate(run.scopes)
+    ]
     for name, analysis in run.analyses.items():
         (title, blocks), about = ANALYSES[name], Configuration(*analysis.about["configuration"])
         section = Section(f"{about.name} on {about.dataset}", list(blocks(analysis)))
-        chapters.append(Chapter(title, [section]))
+        saved = (run.folder.analyses / f"{name}.zip").read_bytes()
+        chapters.append(Chapter(title, [section], source=sha256(saved).hexdigest()))
     about_the_run = sections(
         Methods=methods(run),
         Time=training.time_spent(run),
@@ -35,7 +43,8 @@ def write_report(run: Run) -> Path:
     )
     comparing.write_for_papers(run)
     title = f"Classifying {', '.join(run.manifest['datasets'])}"
-    write_page(run.folder.report, title, [*chapters, Chapter("The run", about_the_run)])
+    chapters.append(Chapter("The run", about_the_run, source=source))
+    write_page(run.folder.report, title, chapters, redraw)
     return run.folder.report
 
 

@@ -1,29 +1,22 @@
 """The blocks of a report, and the one offline HTML file that holds them."""
 
 import base64
-import io
-import re
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 from matplotlib.figure import Figure as Canvas
 
 from ...storage.atomic import atomically
-from ...storage.names import numbered
 from ..results.verdict import Verdict
-from .drawing import STYLE
+from .figure_files import FigureFiles, file_stems
 from .text_tables import as_text
 
 MAX_ROWS, SHOWN_ROWS = 600, 15
-DPI = 200
-WRITTEN = ".written"  # lists the figure files that are ours to remove
 
 
 @dataclass
@@ -55,6 +48,7 @@ class Chapter:
     sections: list[Section]
     prefix: str = ""  # of its figures' file names
     verdict: Verdict = field(default_factory=lambda: Verdict([], []))
+    source: str = ""  # a digest of what its figures show
 
 
 def sections(**blocks: Iterable[Block]) -> list[Section]:
@@ -63,24 +57,20 @@ def sections(**blocks: Iterable[Block]) -> list[Section]:
     return [section for section in found if section.blocks]
 
 
-def write_page(path: Path, title: str, chapters: Sequence[Chapter]) -> None:
-    named = [
-        (
-            re.sub(r"[^a-z0-9_]+", "-", f"{chapter.prefix} {block.name}".lower()).strip("-")[-120:],
-            block,
-        )
+def write_page(path: Path, title: str, chapters: Sequence[Chapter], redraw: bool = True) -> None:
+    figures = [
+        (chapter, block)
         for chapter in chapters
         for section in chapter.sections
         for block in section.blocks
         if isinstance(block, Figure)
     ]
-    files = [re.sub(r" \((\d+)\)$", r"-\1", name) for name in numbered(name for name, _ in named)]
-    folder = path.parent / "figures"
-    pictures = {
-        id(figure): (file, _save(figure, folder / file))
-        for file, (_, figure) in zip(files, named, strict=True)
-    }
-    _remove_outdated(folder, files)
+    stems = file_stems(f"{chapter.prefix} {figure.name}" for chapter, figure in figures)
+    files, pictures = FigureFiles(path.parent / "figures", redraw), {}
+    for stem, (chapter, figure) in zip(stems, figures, strict=True):
+        svg = files.save(stem, figure.draw, chapter.source)
+        pictures[id(figure)] = stem, base64.b64encode(svg).decode()
+    files.remove_others()
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     page = templates.get_template("page.html").render(
         title=title,
@@ -92,31 +82,6 @@ def write_page(path: Path, title: str, chapters: Sequence[Chapter]) -> None:
     )
     with atomically(path) as scratch:
         scratch.write_text(page, "utf-8")
-
-
-def _save(figure: Figure, stem: Path) -> str:
-    """Write SVG and PNG, and give the SVG in base 64."""
-    svg, png = io.BytesIO(), io.BytesIO()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still holds the text
-        canvas = figure.draw()
-        canvas.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
-        canvas.set_layout_engine(None)
-        canvas.savefig(png, format="png", dpi=DPI, pil_kwargs={"compress_level": 1})
-    for suffix, content in ((".svg", svg), (".png", png)):
-        with atomically(stem.with_suffix(suffix)) as scratch:
-            scratch.write_bytes(content.getvalue())
-    return base64.b64encode(svg.getvalue()).decode()
-
-
-def _remove_outdated(folder: Path, files: list[str]) -> None:
-    index = folder / WRITTEN
-    outdated = set(index.read_text().split()) - set(files) if index.exists() else set()
-    for path in folder.glob("*"):
-        if path.stem in outdated and path.suffix in (".svg", ".png"):
-            path.unlink()
-    with atomically(index) as scratch:
-        scratch.write_text("\n".join(files))
 
 
 def _cells(table: pd.DataFrame) -> list[list[tuple[str, Any]]]:

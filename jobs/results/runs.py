@@ -128,7 +128,7 @@ class Run:
         write_analysis(analysis, self.folder.analyses / f"{name}.zip")
         vars(self).pop("analyses", None)
         write_tables(tables, self.folder.tables)
-        self.write_report()
+        self.write_report(redraw=False)
         return analysis
 
     def _digest(self, of: Configuration) -> str:
@@ -142,11 +142,11 @@ class Run:
             details.prediction_blocks(self.cells), self.folder.tables / "predictions.parquet"
         )
 
-    def write_report(self) -> Path:
+    def write_report(self, redraw: bool = True) -> Path:
         """Write report.html and the figures, for whatever has finished."""
         from ..report import write_report
 
-        return write_report(self)
+        return write_report(self, redraw)
 
 
 TABLES = [name for name, attribute in vars(Run).items() if isinstance(attribute, Table)]
