@@ -76,6 +76,11 @@ class RunFolder:
     def dataset(self, name: str) -> tuple[xr.Dataset, Location]:
         """Give a dataset as the run saw it, and its store."""
         store, about = self._store_of(name)
+        if isinstance(store, Path) and not store.exists():
+            raise InputError(
+                f"{self.path} was run on {store}, which is gone. Run the sweep again with the "
+                "matrix where it is now; nothing will be refitted."
+            )
         dataset = open_dataset(store)
         if dataset.attrs["fingerprint"] != about["fingerprint"]:
             raise InputError(f"{store} has changed since {self.path} was run. Run it again.")

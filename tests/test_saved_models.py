@@ -26,6 +26,8 @@ from omicsweep.engine.user_class import trusting_only
 from omicsweep.jobs import fit, load_model, run
 from omicsweep.jobs.cli import main
 from omicsweep.storage import InputError
+from omicsweep.storage.dataset import write_dataset
+from omicsweep.storage.importing import load_dataset
 
 
 @pytest.fixture(scope="module")
@@ -189,3 +191,16 @@ def test_a_damaged_or_newer_model_is_refused(saved, tmp_path):
     for name, message in (("cut", "not a readable"), ("newer", "format version 99")):
         with pytest.raises(InputError, match=message):
             load_model(tmp_path / name)
+
+
+def test_a_run_whose_store_moved_says_how_to_go_on(sweep, client, tmp_path):
+    content = small_sweep(tmp_path)
+    dataset = load_dataset(tmp_path / "matrix.csv", [tmp_path / "samples.csv"])[0]
+    write_dataset(dataset, tmp_path / "old.zarr")
+    content["datasets"]["study"] = {"matrix": tmp_path / "old.zarr", "label": "kind"}
+    sweep(content)
+    content["datasets"]["study"]["matrix"] = (tmp_path / "old.zarr").rename(tmp_path / "new.zarr")
+    with pytest.raises(InputError, match="Run the sweep again"):
+        fit(tmp_path / "run", tmp_path / "model", client, quiet=True)
+    assert not sweep(content).fits
+    assert fit(tmp_path / "run", tmp_path / "model", client, quiet=True).about["n_samples"] == 72
