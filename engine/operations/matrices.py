@@ -60,7 +60,6 @@ class Gather(Unsaved):
 
 @dataclass
 class Learn(Operation):
-    is_fit = True
     step: Step
     streamed: bool  # then no pass is cheap, and each is worth saving at once
 

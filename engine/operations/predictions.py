@@ -22,7 +22,6 @@ Detail = Literal["tuning", "probabilities", "curves"]
 
 @dataclass
 class Predict(Operation):
-    is_fit = True
     model: Model
     n_classes: int
     detail: Detail
