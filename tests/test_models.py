@@ -32,6 +32,7 @@ from omicsweep.engine.models import (
 from omicsweep.engine.models.logistic import TAKES_ALPHA
 from omicsweep.engine.models.user_model import UserModel
 from omicsweep.engine.numerics.forest import SortedColumns
+from omicsweep.engine.numerics.histogram_boosting import _cuts, _sketched
 
 FITTED = sorted(MODELS.keys() - {"ensemble"})  # the planner fits an ensemble's members
 
@@ -242,3 +243,11 @@ def test_ridge_on_wide_data_equals_scikit_learns(train, test):
     np.testing.assert_allclose(
         predict(Logistic(), train, test), theirs.predict_proba(test.values), atol=5e-3
     )
+
+
+@given(st.integers(0, 10**6), st.integers(2, 700), st.sampled_from([2, 16, 64, 256]))
+def test_bins_read_from_ranks_are_the_librarys(seed, n, max_bin):
+    values = np.random.default_rng(seed).normal(size=(n, 9)).astype("f4")
+    values[:, ::3] = values[:, ::3].round(1)
+    problem = values, np.ones(n), max_bin
+    np.testing.assert_array_equal(_cuts(*problem), _sketched(*problem))

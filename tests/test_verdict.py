@@ -33,8 +33,15 @@ def test_a_confounder_is_named_whether_listed_or_not(sweep, tmp_path, column):
     samples[column] = samples["kind"].where(np.arange(120) % 10 > 0, "mixed") + "1"
     listed = {"confounders": "Extraction"} if column == "extraction" else {}
     finished = sweep(small_sweep(tmp_path, (matrix, samples), listed))
-    assert f"from {column} 0.9" in said(finished)[1]
+    assert f"from {column} 0.9" in said(finished)[1] and "no omics at all" in said(finished)[1]
     assert finished.confounders.set_index("column")["alarm"].to_dict() == {column: 1, "site": 0}
+
+
+def test_a_weak_confounder_is_set_beside_the_omics(sweep, tmp_path):
+    matrix, samples = simulate(600, effect=4)
+    samples["plate"] = samples["kind"].where(np.random.default_rng(0).random(600) < 0.25, "mixed")
+    warnings = said(sweep(small_sweep(tmp_path, (matrix, samples))))[1]
+    assert "from plate" in warnings and "only part of their score" in warnings
 
 
 def test_mixed_sample_types_are_pointed_out_unless_they_are_the_label(sweep, tmp_path):

@@ -14,7 +14,7 @@ from .trees import Trees
 
 # Past these, the kernel loses its lead or its precision.
 MAX_ROWS, MAX_BINS, MAX_SCRATCH = 5000, 256, 2**24
-WIDTH = 128
+WIDTH, SHUFFLES = 128, 16
 
 
 def can_replicate(model: Any, values: np.ndarray) -> bool:
@@ -71,7 +71,26 @@ def boosting_rounds(
 
 
 def _cuts(values: np.ndarray, weights: np.ndarray, max_bin: int) -> np.ndarray:
-    """Give the library's own (cuts, features), padded with infinity."""
+    """Give the library's own (cuts, features), padded with infinity.
+
+    Its sketch is slow, and sees only the order of values. So if it cuts shuffled ranks at the same
+    places whatever the shuffle, it cuts every feature without ties there too.
+    """
+    shuffles = np.random.default_rng(0).random((len(values), SHUFFLES)).argsort(axis=0)
+    ranks = _sketched(shuffles.astype(np.float32), weights, max_bin)
+    if np.ptp(weights) or (ranks != ranks[:, :1]).any() or np.isinf(ranks).any():
+        return _sketched(values, weights, max_bin)
+    ordered = np.sort(np.ascontiguousarray(values.T))
+    cuts = np.ascontiguousarray(ordered[:, ranks[:, 0].astype(int)].T)
+    if (tied := (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)).any():
+        own = _sketched(values.compress(tied, axis=1), weights, max_bin)
+        cuts = np.pad(cuts, [(0, max(len(own) - len(cuts), 0)), (0, 0)], constant_values=np.inf)
+        cuts[:, tied] = np.inf
+        cuts[: len(own), tied] = own
+    return cuts
+
+
+def _sketched(values: np.ndarray, weights: np.ndarray, max_bin: int) -> np.ndarray:
     binned = xgboost.QuantileDMatrix(values, weight=weights, max_bin=max_bin, nthread=1)
     ends, found = binned.get_quantile_cut()
     # A feature's first and last entries only bound its values.

@@ -11,7 +11,7 @@ from ...storage.analyses import Analysis
 from ...storage.errors import count
 from .runs import Run
 from .saved_cells import CLINICAL_ONLY, WITH_CLINICAL, Configuration
-from .scopes import Scope
+from .scopes import POSITION, Scope
 
 LEVEL = 0.05
 MATERIAL_DROP = 0.05
@@ -134,12 +134,20 @@ def _without_winner(scope: Scope) -> Iterator[str]:
 
 def _confounders(run: Run, scope: Scope) -> Iterator[str]:
     alarms = rows_of(run.confounders, scope).query("alarm")
-    if len(alarms):
-        scores = [f"{row['column']} {row[scope.tune_by]:.3f}" for row in alarms.to_dict("records")]
+    if alarms.empty:
+        return
+    scores = [f"{row['column']} {row[scope.tune_by]:.3f}" for row in alarms.to_dict("records")]
+    said = f"{metric_name(scope.tune_by)} from {', '.join(scores)}"
+    omics = scope.finished[scope.featured].means[POSITION["auroc"]] if scope.featured else 0
+    if alarms["auroc"].max() - 0.5 < (omics - 0.5) / 2:
         yield (
-            f"The label can be predicted with no omics at all, from one sample column: "
-            f"{metric_name(scope.tune_by)} from {', '.join(scores)}. The models may be recognising "
-            "where or how samples were processed, and not their biology."
+            f"A sample column tells a little about the label: {said}. That is far below the "
+            "omics, so it can account for only part of their score."
+        )
+    else:
+        yield (
+            f"The label can be predicted with no omics at all, from one sample column: {said}. The "
+            "models may be recognising where or how samples were processed, and not their biology."
         )
 
 
