@@ -36,7 +36,7 @@ def workers(folder):
 
 
 def trivial_sweep(folder, models, seeds):
-    for name, table in zip(("matrix", "samples"), simulate(Size(60, 20, 2)), strict=True):
+    for name, table in zip(("matrix", "samples"), simulate(Size(60, 60, 2)), strict=True):
         table.to_csv(folder / f"{name}.csv")
     dataset = {"matrix": "matrix.csv", "samples": "samples.csv", "label": "kind"}
     knn = {f"k{k}": {"type": "knn", "n_neighbors": k} for k in range(1, models + 1)}

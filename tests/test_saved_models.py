@@ -204,3 +204,12 @@ def test_a_run_whose_store_moved_says_how_to_go_on(sweep, client, tmp_path):
         fit(tmp_path / "run", tmp_path / "model", client, quiet=True)
     assert not sweep(content).fits
     assert fit(tmp_path / "run", tmp_path / "model", client, quiet=True).about["n_samples"] == 72
+
+
+def test_an_array_is_read_in_the_training_matrixs_order(sweep, client, tmp_path):
+    matrix, samples = simulate()
+    matrix = matrix.iloc[:, ::-1]
+    finished = sweep(small_sweep(tmp_path, (matrix, samples)))
+    model = fit(finished.path, tmp_path / "model", client, quiet=True)
+    assert list(model.feature_names_in_) == list(matrix.columns)
+    np.testing.assert_array_equal(model.predict_proba(matrix.values), model.predict_proba(matrix))

@@ -17,6 +17,8 @@ from .compiling import kernel
 
 ONE = np.uint64(1)
 UNROLL = 8  # bits read per test for the end of a word; a test per bit is often mispredicted
+# Rows that descend a tree together, so that their loads overlap, and rows that stay in the cache.
+ABREAST, STRIP = 16, 512
 
 
 @intrinsic
@@ -232,12 +234,21 @@ def vote(
 ) -> np.ndarray:
     """Sum over the trees the class shares of the node where each row ends."""
     votes = np.zeros((len(values), shares.shape[1]))
-    for root in roots:
-        for row in range(len(values)):
-            node, depth = root, 0
-            while feature[node] != LEAF and depth < max_depth:
-                node = left_child[node] + (values[row, feature[node]] > threshold[node])
-                depth += 1
-            for label in range(shares.shape[1]):
-                votes[row, label] += shares[node, label]
+    nodes = np.empty(ABREAST, np.uint32)
+    for first in range(0, len(values), STRIP):
+        for root in roots:
+            for start in range(first, min(first + STRIP, len(values)), ABREAST):
+                n, depth, moved = min(ABREAST, len(values) - start), 0, True
+                nodes[:] = root
+                while moved and depth < max_depth:
+                    moved, depth = False, depth + 1
+                    for i in range(n):
+                        node = nodes[i]
+                        if feature[node] != LEAF:
+                            value = values[np.uint64(start + i), np.uint32(feature[node])]
+                            nodes[i] = left_child[node] + (value > threshold[node])
+                            moved = True
+                for i in range(n):
+                    for label in range(shares.shape[1]):
+                        votes[np.uint64(start + i), label] += shares[nodes[i], label]
     return votes

@@ -77,6 +77,7 @@ def _inputs(follow: FollowUp, trial: Trial) -> dict[str, Any]:
     roles = {role for step in steps for role in step.reads} - {"scale"}
     return {
         "features": study.features.tolist(),
+        "positions": study.stored.sources[0].columns,
         "classes": study.classes,
         "scale": scale[0],
         "detected_scale": follow.job.studies[study.name].detected_scale,

@@ -20,7 +20,7 @@ from ..studies.sample_table import as_number, respelt
 
 
 class SavedModel(ClassifierMixin, BaseEstimator):
-    """Takes a DataFrame with features in any order, or an array in that of `feature_names_in_`.
+    """Takes a DataFrame with features in any order, or an array in the training matrix's.
 
     Where the pipeline reads a batch or covariates, pass the sample table as `samples`.
     """
@@ -37,9 +37,12 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         self.absent_as_zero = absent_as_zero
 
     classes_ = property(lambda self: self.pipeline.classes)
-    feature_names_in_ = property(lambda self: self.pipeline.features)
     n_features_in_ = property(lambda self: len(self.pipeline.features))
     about = property(lambda self: self.pipeline.saved["about"], doc="Its provenance and score.")
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return self.pipeline.features[np.argsort(self.pipeline.saved["positions"])]
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -73,7 +76,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         columns: Mapping[str, np.ndarray],
         notes: list[str],
     ) -> Iterator[np.ndarray]:
-        at = np.array(matching_positions(self.feature_names_in_, features))
+        at = np.array(matching_positions(self.pipeline.features, features))
         if (at < 0).all() and self.pipeline.reads_omics:
             raise InputError(
                 f"No feature matches. The model has {examples(self.feature_names_in_)}, and the "
@@ -85,7 +88,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
             values[:, at < 0] = np.nan
             return values
 
-        new = NewSamples(matched, ids, self.feature_names_in_, self._annotations(columns, len(ids)))
+        new = NewSamples(matched, ids, self.pipeline.features, self._annotations(columns, len(ids)))
         allowed = Allowances(self.align, self.scale, self.absent_as_zero)
         return self.pipeline.probabilities(new, at >= 0, allowed, notes)
 
