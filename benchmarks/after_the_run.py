@@ -4,7 +4,7 @@ Usage: python benchmarks/after_the_run.py OUT [presets | report | explain | pred
 """
 
 import sys
-import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -63,10 +63,8 @@ def predict(out):
     sweep = {"preset": "micro-ai", "ablations": "full", "seeds": 0}
     probes = {"probes": {"matrix": "probes.zarr", "label": "label"}}
     model = jobs.fit(run(out, "probes", datasets=probes, **sweep), out / "probes.model", quiet=True)
-    model.predict_proba(values[:20])  # loads the kernels
-    started = time.perf_counter()
-    model.predict_proba(values[286:])
-    print(f"  {1000 * (time.perf_counter() - started) / 200:.2f} ms a sample, in a batch of 200")
+    seconds = np.median(timeit.repeat(lambda: model.predict_proba(values[286:]), number=1))
+    print(f"  {1000 * seconds / 200:.2f} ms a sample, in a batch of 200")
 
     brca, metabric = real("tcga_brca_metabric_genes", "pam50"), real("metabric", "pam50")
     folder = run(out, "brca", preset="xgb-bif", datasets={"brca": brca}, ablations="full")

@@ -27,7 +27,7 @@ def workers(folder):
     sweep = YAML(typ="safe").load(source := SHARED / "sweeps/tcma_speed.yaml")
     for key in ("matrix", "samples"):
         sweep["datasets"]["tcma"][key] = str(source.parent / sweep["datasets"]["tcma"][key])
-    file = write_sweep(folder / "sweep.yaml", **sweep | {"seeds": list(range(8))})
+    file = write_sweep(folder / "sweep.yaml", **sweep | {"seeds": list(range(5))})
     one, two = (
         measure(OMICSWEEP, "run", file, "-o", folder / str(n), "--workers", n, "--no-report")
         for n in (1, 2)
@@ -54,7 +54,10 @@ def cells(folder):
 
 
 def makespan(seconds, n_workers, per_task):
-    """Each task goes, when its inputs are ready, through one scheduler to the first free worker."""
+    """Each task goes, when its inputs are ready, through one scheduler to the first free worker.
+
+    One that passes a matrix on costs the scheduler a second task, which fetches what is saved.
+    """
     readers, lacking = {task: [] for task in seconds}, {t: len(t.upstream) for t in seconds}
     for position, task in enumerate(seconds):
         for source in task.upstream:
@@ -63,7 +66,7 @@ def makespan(seconds, n_workers, per_task):
     free, ends, scheduler = [0.0] * n_workers, {}, 0.0
     while ready:
         ready_at, _, task = heapq.heappop(ready)
-        scheduler = max(scheduler, ready_at) + per_task
+        scheduler = max(scheduler, ready_at) + per_task * (1 + bool(task.passes_on))
         ends[task] = max(scheduler, free[0]) + seconds[task]
         heapq.heapreplace(free, ends[task])
         for position, reader in readers[task]:

@@ -40,6 +40,9 @@ def without_version(name: str) -> str:
 def matching_positions(wanted: Iterable[str], present: Iterable[str]) -> list[int]:
     """Find each name, or give -1. Case and Ensembl versions are ignored unless they matter."""
     sides = list(wanted), list(present)
+    exact = {name: i for i, name in enumerate(sides[1])}
+    if all(name in exact for name in sides[0]):
+        return [exact[name] for name in sides[0]]
     loose = [[without_version(name) for name in side] for side in sides]
     ambiguous = {key for keys in loose for key, times in Counter(keys).items() if times > 1}
     mine, theirs = (

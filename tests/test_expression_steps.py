@@ -227,3 +227,10 @@ def test_attention_learns_to_raise_planted_markers():
 def test_attention_scores_weight_the_elimination():
     data = labelled().with_scores(attention=np.where(np.arange(12) == 7, 1000, 1))
     assert list(steps.RFEForest(1).learn(data, 0)["columns"]) == [7]
+
+
+@given(st.lists(st.sampled_from([0, -0.0, 1, 1 + 1e-15, 1 - 1e-15, -1, -1 - 1e-15, 7e300])))
+def test_quantile_orders_values_that_differ_only_in_their_last_bits(row):
+    row = np.array([-3.0, *row])
+    normalised = steps.Quantile().fit([np.arange(1.0, len(row) + 1)]).transform([row])
+    np.testing.assert_allclose(normalised[0], stats.rankdata(row))

@@ -49,9 +49,9 @@ def to_reference(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     for row, target in zip(values, normalised, strict=True):
         known = ~np.isnan(row)
         if known.all():
-            order, quantiles = np.argsort(row), reference.copy()
+            order, quantiles = _order(row), reference.copy()
         else:
-            order = np.flatnonzero(known)[np.argsort(row[known])]
+            order = np.flatnonzero(known)[_order(row[known])]
             quantiles = _at(reference, np.arange(len(order)), len(order))
         ordered = row[order]
         same_as_next = ordered[1:] == ordered[:-1]
@@ -65,6 +65,15 @@ def to_reference(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
             )
         target[order] = quantiles
     return normalised
+
+
+def _order(row: np.ndarray) -> np.ndarray:
+    """argsort, but sooner: NumPy sorts 16-bit keys by radix, and then has little left to do."""
+    with np.errstate(over="ignore"):
+        bits = row.astype(np.float32).view(np.int32)
+    keys = bits ^ ((bits >> 31) & (2**31 - 1))  # as integers, they sort as the floats do
+    nearly = np.lexsort((keys.astype(np.uint16), (keys >> 16).astype(np.int16)))
+    return nearly[np.argsort(row[nearly], kind="stable")]
 
 
 def _at(ordered: np.ndarray, ranks: np.ndarray, n_ranks: int) -> np.ndarray:
