@@ -1,6 +1,6 @@
 """omicsweep against scikit-learn and dask-ml on the microbiome workload, as whole processes.
 
-Usage: python benchmarks/microbiome.py [SWEEP.yaml]
+Usage: python benchmarks/microbiome.py [scikit-learn | dask-ml]
 """
 
 import json
@@ -15,7 +15,8 @@ from measure import SHARED, measure, measure_study, write_folds
 from omicsweep.jobs import open_run
 
 
-def main(sweep=SHARED / "sweeps/tcma_speed.yaml"):
+def main(*libraries):
+    sweep = SHARED / "sweeps/tcma_speed.yaml"
     with tempfile.TemporaryDirectory() as folder:
         out, folds = Path(folder) / "run", Path(folder) / "folds.json"
         ours = measure_study(sweep, out)
@@ -25,7 +26,7 @@ def main(sweep=SHARED / "sweeps/tcma_speed.yaml"):
         # Equal nodes stay shared, as in the peers' caches.
         unshared = execute(sweep, Path(folder) / "unshared", paths=False).worker_seconds
         print(f"Workers' seconds without paths: {unshared:.1f}")
-        for library in ("scikit-learn", "dask-ml"):
+        for library in libraries or ("scikit-learn", "dask-ml"):
             peer = Path(__file__).with_name("microbiome_peer.py")
             theirs = measure(sys.executable, peer, library, sweep, folds)
             print(f"{library}: {theirs}; {theirs.seconds / ours.seconds:.1f}x")

@@ -30,7 +30,7 @@ from omicsweep.engine.classifier import Classifier
 from omicsweep.engine.data import Data
 
 # A call is stopped past these. A library gets `LIBRARY_SECONDS`, or twice our time if that is more.
-SECONDS, LIBRARY_SECONDS, MEMORY = 120, 10, 10 * 2**30
+SECONDS, LIBRARY_SECONDS, MEMORY = 120, 5, 10 * 2**30
 KEEP = 50
 L1 = OneVsRestClassifier(LogisticRegression(l1_ratio=1, solver="liblinear"))
 FOREST = ensemble.RandomForestClassifier

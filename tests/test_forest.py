@@ -22,10 +22,13 @@ def gini(totals):
     return totals.sum() - (totals**2).sum() / totals.sum()
 
 
-@given(st.integers(0, 10**6), st.integers(8, 200), st.booleans(), st.integers(1, 3))
-def test_every_split_is_as_good_as_scikit_learns(seed, n, ties, min_leaf):
-    data = labelled(n, features=4, seed=seed)
-    values = (data.values.round() if ties else data.values).astype("f4")
+@given(st.integers(0, 10**6), st.integers(8, 200), st.integers(0, 40), st.integers(1, 3))
+@pytest.mark.parametrize("features", [4, 37])
+def test_every_split_is_as_good_as_scikit_learns(features, seed, n, with_ties, min_leaf):
+    data = labelled(n, features, seed=seed)
+    values = np.where(np.arange(features) < with_ties, data.values.round(), data.values).astype(
+        "f4"
+    )
     tree = SortedColumns(values, data.labels).grow(1, seed, max_features=1.0, min_leaf=min_leaf)
     weights = bootstrap_weights(n, seed)
     pending = [(0, np.flatnonzero(weights))]

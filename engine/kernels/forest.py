@@ -1,6 +1,7 @@
 """Gini trees on bootstrap samples, grown from columns that were sorted once.
 
-A node never sorts. It marks its rows' ranks in a bit set and reads them back in order.
+A node never sorts. It marks its rows' ranks in a bit set and reads them back in order, and only for
+the features whose bound leaves them a chance.
 Trees grow breadth first from their own random stream, so the top levels of a deep tree are exactly
 the tree that a depth limit would have given.
 """
@@ -14,6 +15,7 @@ from numba.extending import intrinsic
 
 from ..numerics.trees import LEAF
 from .compiling import kernel
+from .split_bounds import bound_scores, bounding_scratch, is_worth_bounding
 
 ONE = np.uint64(1)
 UNROLL = 8  # bits read per test for the end of a word; a test per bit is often mispredicted
@@ -39,6 +41,17 @@ def _draw(stream: np.uint64, limit: int) -> tuple[np.uint64, np.int64]:
     """Advance the stream and draw from range(limit)."""
     stream += np.uint64(0x9E3779B97F4A7C15)
     return stream, np.int64(((_mix(stream) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+
+
+@njit(inline="always")
+def _look_ahead(stream: np.uint64, pool: np.ndarray, ahead: np.ndarray, swaps: np.ndarray) -> None:
+    """Fill `ahead` with the next columns to be drawn, and leave the pool as it was."""
+    for i in range(np.uint64(len(ahead))):
+        stream, drawn = _draw(stream, len(pool) - np.int64(i))
+        swaps[i] = np.int64(i) + drawn
+        ahead[i], pool[swaps[i]] = pool[swaps[i]], pool[i]
+    for i in range(len(ahead) - 1, -1, -1):
+        pool[swaps[i]] = ahead[i]
 
 
 @njit(inline="always")
@@ -110,6 +123,8 @@ def grow(
     scores = np.empty(n_rows)
     left = np.empty(n_classes)
     pool = columns.copy()
+    next_columns, swaps = np.empty(max_features, np.uint32), np.empty(max_features, np.uint32)
+    scratch, bounds = bounding_scratch(n_classes), np.empty(max_features)
     n_nodes = 0
 
     for tree in range(n_trees):
@@ -153,6 +168,14 @@ def grow(
             best, best_column = 0.0, LEAF
             both_pure = weight * (1 - 1e-12)
             best_below = best_above = np.uint32(0)
+            bounded, reached = 0, 0.0  # features with a bound, and a score that one of them has
+            if is_worth_bounding(size, max_features, n_rows):
+                bounded = max_features
+                _look_ahead(stream, pool, next_columns, swaps)
+                own, by_class = rows[start:stop], totals[node]
+                bound_scores(ranks, next_columns, own, labels, weights, by_class, scratch, bounds)
+                for i in range(bounded * (min_leaf == 1)):
+                    reached = max(reached, bounds[i] * (not has_ties[next_columns[i]]))
             for tried in range(len(pool)):
                 # As in scikit-learn, draw on past max_features until some column can split.
                 if (tried >= max_features and best_column != LEAF) or best >= both_pure:
@@ -160,6 +183,8 @@ def grow(
                 stream, drawn = _draw(stream, len(pool) - tried)
                 column = pool[tried + drawn]
                 pool[tried + drawn], pool[tried] = pool[tried], column
+                if tried < bounded and bounds[tried] < max(best, reached) * (1 - 1e-5):
+                    continue
                 _sort_places(ranks, column, rows, start, stop, marks, row_at, places)
                 for label in range(n_classes):
                     left[label] = 0
