@@ -1,11 +1,19 @@
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The oracles' idle threads would spin on the cores that the workers need."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

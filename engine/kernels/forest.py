@@ -46,9 +46,9 @@ def _draw(stream: np.uint64, limit: int) -> tuple[np.uint64, np.int64]:
 @njit(inline="always")
 def _look_ahead(stream: np.uint64, pool: np.ndarray, ahead: np.ndarray, swaps: np.ndarray) -> None:
     """Fill `ahead` with the next columns to be drawn, and leave the pool as it was."""
-    for i in range(np.uint64(len(ahead))):
-        stream, drawn = _draw(stream, len(pool) - np.int64(i))
-        swaps[i] = np.int64(i) + drawn
+    for i in range(len(ahead)):
+        stream, drawn = _draw(stream, len(pool) - i)
+        swaps[i] = i + drawn
         ahead[i], pool[swaps[i]] = pool[swaps[i]], pool[i]
     for i in range(len(ahead) - 1, -1, -1):
         pool[swaps[i]] = ahead[i]

@@ -38,7 +38,8 @@ class PCA(Step):
             # dask-ml's own randomised solver does not renormalise, and loses the small components.
             rough = centred.T.astype(np.float32)
             basis = randomized_range_finder(rough, size=n + SPARE, n_iter=ROUNDS, random_state=seed)
-            components = (_exact_components(centred @ basis, n) @ basis.T)[:, np.argsort(by_name)]
+            within = _exact_components(centred @ basis, n)
+            components = np.inner(within, basis)[:, np.argsort(by_name)]
         else:
             components = _exact_components(values.astype(float, copy=False), n)
         largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
