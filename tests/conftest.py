@@ -1,9 +1,14 @@
+import signal
+
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from omicsweep.engine.scheduling.cluster import local_client
 from omicsweep.jobs import run
+
+# A shell starts background jobs deaf to Ctrl-C, and their children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
