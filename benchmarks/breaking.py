@@ -49,7 +49,7 @@ def break_once(stack, blow, command, folder, moment, rng):
             ["mount", "-t", "tmpfs", "-o", f"size={rng.randint(900, 1500)}k", "none", out.parent],
             check=True,
         )
-        stack.callback(subprocess.run, ["umount", out.parent])
+        stack.callback(subprocess.run, ["umount", "--lazy", out.parent])
     with ExitStack() as cluster:
         scheduler, options = own_scheduler(cluster, folder) if blow == "scheduler" else (None, [])
         client = cluster.enter_context(background(*command, *options, stderr=subprocess.PIPE))

@@ -64,7 +64,8 @@ def test_reliability_matches_scikit_learn():
     rng = np.random.default_rng(0)
     p = rng.random(300) ** 3
     happened = rng.random(300) < p
-    ours, (observed, forecast) = reliability(p, happened), calibration_curve(happened, p, n_bins=10)
+    ours = reliability(p, happened)
+    observed, forecast = calibration_curve(happened, p, n_bins=10, strategy="uniform")
     np.testing.assert_allclose([ours["observed"], ours["forecast"]], [observed, forecast])
 
 

@@ -66,7 +66,7 @@ class TestEveryStep:
     def test_works_in_a_scikit_learn_pipeline(self, step):
         matrix, samples = simulate(effect=3)
         pipeline = make_pipeline(clone(step), StandardScaler(), LogisticRegression())
-        search = GridSearchCV(pipeline, {"logisticregression__C": [0.1, 1]}, cv=3)
+        search = GridSearchCV(pipeline, {"logisticregression__tol": [1e-3, 1e-4]}, cv=3)
         assert search.fit(matrix + 1, samples["kind"]).best_score_ > 0.5
         frame = step.set_output(transform="pandas").fit_transform(matrix + 1, samples["kind"])
         assert list(frame.columns) == list(step.get_feature_names_out())
