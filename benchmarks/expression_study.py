@@ -9,17 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import SHARED
+from measure import SHARED, real
 
 from omicsweep.jobs import run
 
 DATA = SHARED / "data"
 RELAPSE = {"time": "dmfs_days", "event": "dmfs_event", "horizon": 1826}
-
-
-def dataset(name, label, **keys):
-    files = {"matrix": DATA / name / "matrix.tsv.gz", "samples": DATA / name / "samples.tsv"}
-    return files | {"label": label} | keys
 
 
 def single(preset, entry, **keys):
@@ -42,14 +37,14 @@ def with_columns(out, name, **columns):
 
 def sweeps(out):
     rng = np.random.default_rng(0)
-    coadread = dataset("tcga_coadread", "cms", batch="has_missing_genes")
-    brca, pairs = dataset("tcga_brca", "pam50"), "tcga_brca_tumor_normal"
+    coadread = real("tcga_coadread", "cms", batch="has_missing_genes")
+    brca, pairs = real("tcga_brca", "pam50"), "tcga_brca_tumor_normal"
     coins = {}
     for draw in range(24):
         coin = rng.permutation(174) % 2
         columns = {f"coin{draw}": coin, "plate": coin ^ (rng.random(174) < 0.05)}
         table = with_columns(out, "tcga_gbm_counts", **columns)
-        coins[draw] = dataset("tcga_gbm_counts", f"coin{draw}", samples=table, batch="plate")
+        coins[draw] = real("tcga_gbm_counts", f"coin{draw}", samples=table, batch="plate")
     sides = with_columns(out, pairs, held=lambda t: pd.factorize(t["patient"])[0] % 3 == 0)
     shuffled = with_columns(
         out,
@@ -66,16 +61,12 @@ def sweeps(out):
         "standardize",
     ]
     return {
-        "metabric": external(
-            dataset("tcga_brca_metabric_genes", "pam50"), dataset("metabric", "pam50")
-        ),
-        "vdx_er": external(dataset("vdx_subset", "er"), dataset("gse7390_76probes", "er")),
-        "vdx_relapse": external(
-            dataset("vdx_subset", RELAPSE), dataset("gse7390_76probes", RELAPSE)
-        ),
+        "metabric": external(real("tcga_brca_metabric_genes", "pam50"), real("metabric", "pam50")),
+        "vdx_er": external(real("vdx_subset", "er"), real("gse7390_76probes", "er")),
+        "vdx_relapse": external(real("vdx_subset", RELAPSE), real("gse7390_76probes", RELAPSE)),
         "normals_only": external(
-            dataset(pairs, "tissue", samples=sides, where={"held": False}),
-            dataset(pairs, "tissue", samples=sides, where={"held": True, "tissue": "normal"}),
+            real(pairs, "tissue", samples=sides, where={"held": False}),
+            real(pairs, "tissue", samples=sides, where={"held": True, "tissue": "normal"}),
         ),
         "confounded": {
             "datasets": coins,
@@ -85,13 +76,13 @@ def sweeps(out):
             "tune_by": "accuracy",
         },
         "bladder": single(
-            "xgb-bif", dataset("bladderbatch", "cancer", batch="batch"), ablations="full"
+            "xgb-bif", real("bladderbatch", "cancer", batch="batch"), ablations="full"
         ),
         "anova": single("xgb-bif", brca, pipeline=anova, ablations="full")
-        | {"datasets": {"brca": brca, "coadread": dataset("tcga_coadread", "cms")}},
-        "xgb_tumor_normal": single("xgb-bif", dataset(pairs, "tissue")),
+        | {"datasets": {"brca": brca, "coadread": real("tcga_coadread", "cms")}},
+        "xgb_tumor_normal": single("xgb-bif", real(pairs, "tissue")),
         "xgb_brca": single("xgb-bif", brca),
-        "xgb_gbm": single("xgb-bif", dataset("tcga_gbm_counts", "subtype")),
+        "xgb_gbm": single("xgb-bif", real("tcga_gbm_counts", "subtype")),
         "xgb_coadread": single("xgb-bif", coadread),
         "micro_shuffled": single(
             "micro-ai",
