@@ -76,9 +76,11 @@ def _cuts(values: np.ndarray, weights: np.ndarray, max_bin: int) -> np.ndarray:
     Its sketch is slow, and sees only the order of values. So if it cuts shuffled ranks at the same
     places whatever the shuffle, it cuts every feature without ties there too.
     """
+    if np.ptp(weights):
+        return _sketched(values, weights, max_bin)
     shuffles = np.random.default_rng(0).random((len(values), SHUFFLES)).argsort(axis=0)
     ranks = _sketched(shuffles.astype(np.float32), weights, max_bin)
-    if np.ptp(weights) or (ranks != ranks[:, :1]).any() or np.isinf(ranks).any():
+    if (ranks != ranks[:, :1]).any() or np.isinf(ranks).any():
         return _sketched(values, weights, max_bin)
     ordered = np.sort(np.ascontiguousarray(values.T))
     cuts = np.ascontiguousarray(ordered[:, ranks[:, 0].astype(int)].T)
